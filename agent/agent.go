@@ -88,6 +88,11 @@ func (a *Agent) Act(observation *env.Observation, epsilon float64) int {
 	return action
 }
 
+// Best is Policy.Best for the online network as it stands. Calling it changes nothing in training.
+func (a *Agent) Best(observation *env.Observation) (action int, q []float32) {
+	return a.policy.Best(observation)
+}
+
 // Begin starts a life at the observation that Serve left.
 func (a *Agent) Begin(observation *env.Observation) { a.ring.Begin(newest(observation)) }
 

@@ -30,11 +30,15 @@ const (
 
 // Row is one run. Its Config is its identity.
 type Row struct {
-	Grid                string
+	Name, Grid          string
 	Config              config.Config
 	Version, StopReason string
 	// NaN where unknown.
-	Steps, Episodes, Games, Seconds, TestScore, TestStd, Rate float64
+	Steps, Episodes, Games, Seconds, TestScore, TestStd float64
+	Rate, QRate, QRateR2, WeightRate, WeightRateR2      float64
+
+	Curve     []Episode
+	TestGames []TestGame
 }
 
 type textColumn struct {
@@ -47,14 +51,23 @@ type numberColumn struct {
 	value *float64
 }
 
+// String is the cell, which is empty for NaN.
+func (c numberColumn) String() string {
+	if math.IsNaN(*c.value) {
+		return ""
+	}
+	return strconv.FormatFloat(*c.value, 'f', -1, 64)
+}
+
 func (r *Row) texts() []textColumn {
-	return []textColumn{{"grid", &r.Grid}, {"version", &r.Version}, {"stop_reason", &r.StopReason}}
+	return []textColumn{{"run", &r.Name}, {"grid", &r.Grid}, {"version", &r.Version}, {"stop_reason", &r.StopReason}}
 }
 
 func (r *Row) numbers() []numberColumn {
 	return []numberColumn{
 		{"steps", &r.Steps}, {"episodes_done", &r.Episodes}, {"games", &r.Games}, {"seconds", &r.Seconds},
 		{"test_score", &r.TestScore}, {"test_std", &r.TestStd}, {"rate", &r.Rate},
+		{"q_rate", &r.QRate}, {"q_rate_r2", &r.QRateR2}, {"weight_rate", &r.WeightRate}, {"weight_rate_r2", &r.WeightRateR2},
 	}
 }
 
@@ -72,7 +85,20 @@ func Read(dir string) ([]Row, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return rows, nil
+	return rows, attachDetails(dir, rows)
+}
+
+// readNumbers checks a line's format, and fills in the columns from it.
+func readNumbers(line table.Row, columns []numberColumn) (err error) {
+	if found, _ := line.Text("format"); strings.TrimSuffix(found, ".0") != format {
+		return fmt.Errorf("line %d has format %.20q, and this build reads %s", line.Line, found, format)
+	}
+	for _, column := range columns {
+		if *column.value, err = line.Number(column.name); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func parse(data []byte) (rows []Row, err error) {
@@ -81,17 +107,12 @@ func parse(data []byte) (rows []Row, err error) {
 		return nil, err
 	}
 	for _, line := range lines {
-		if found, _ := line.Text("format"); strings.TrimSuffix(found, ".0") != format {
-			return nil, fmt.Errorf("line %d has format %.20q, and this build reads %s", line.Line, found, format)
-		}
 		var row Row
+		if err := readNumbers(line, row.numbers()); err != nil {
+			return nil, err
+		}
 		for _, column := range row.texts() {
 			*column.value, _ = line.Text(column.name)
-		}
-		for _, column := range row.numbers() {
-			if *column.value, err = line.Number(column.name); err != nil {
-				return nil, err
-			}
 		}
 		// A setting without a column has its default.
 		values := config.Default().Values()
@@ -122,15 +143,26 @@ func Merge(rows []Row) []Row {
 	return rows
 }
 
-// Write replaces the ledger in a sweep's folder.
+// Write replaces the ledger in a sweep's folder. A run counts as done once it is in runs.csv, so
+// that is written last.
 func Write(dir string, rows []Row) error {
+	if err := writeDetails(filepath.Join(dir, CurvesFile), rows, func(r Row) []Episode { return r.Curve }); err != nil {
+		return err
+	}
+	if err := writeDetails(filepath.Join(dir, ScoresFile), rows, func(r Row) []TestGame { return r.TestGames }); err != nil {
+		return err
+	}
 	header, _ := new(Row).cells()
 	lines := [][]string{header}
 	for _, row := range rows {
 		_, cells := row.cells()
 		lines = append(lines, cells)
 	}
-	return atomicfile.Write(filepath.Join(dir, File), func(w io.Writer) error { return csv.NewWriter(w).WriteAll(lines) })
+	return writeCSV(filepath.Join(dir, File), lines)
+}
+
+func writeCSV(path string, lines [][]string) error {
+	return atomicfile.Write(path, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(lines) })
 }
 
 func (r *Row) cells() (names, cells []string) {
@@ -140,11 +172,7 @@ func (r *Row) cells() (names, cells []string) {
 		add(column.name, *column.value)
 	}
 	for _, column := range r.numbers() {
-		if math.IsNaN(*column.value) {
-			add(column.name, "")
-		} else {
-			add(column.name, strconv.FormatFloat(*column.value, 'f', -1, 64))
-		}
+		add(column.name, column.String())
 	}
 	for _, f := range r.Config.Fields() {
 		add(f.Key, f.String())

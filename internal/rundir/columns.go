@@ -12,6 +12,18 @@ const maxLogBytes = 256 << 20
 
 // Columns reads some columns of one of the run's CSV files. An empty cell is NaN.
 func (d *Dir) Columns(file string, names ...string) (map[string][]float64, error) {
+	return d.columns(file, names, names)
+}
+
+// OptionalColumns is Columns for a file that may be missing, or lack some of them.
+func (d *Dir) OptionalColumns(file string, names ...string) (map[string][]float64, error) {
+	if !d.Has(file) {
+		return nil, nil
+	}
+	return d.columns(file, names, nil)
+}
+
+func (d *Dir) columns(file string, names, required []string) (map[string][]float64, error) {
 	data, err := infile.Read(d.File(file), "log", maxLogBytes)
 	if err != nil {
 		return nil, err
@@ -20,7 +32,7 @@ func (d *Dir) Columns(file string, names ...string) (map[string][]float64, error
 	if !d.Has(ResultFile) {
 		text = text[:strings.LastIndex(text, "\n")+1] // the last row may be half written
 	}
-	rows, err := table.Parse(text, names...)
+	rows, err := table.Parse(text, required...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.File(file), err)
 	}

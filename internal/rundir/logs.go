@@ -22,9 +22,10 @@ const (
 	eventsLog
 	sketchesLog
 	evalsLog
+	qValuesLog
 )
 
-var logFiles = [...]string{EpisodesFile, GamesFile, EventsFile, SketchesFile, EvalsFile}
+var logFiles = [...]string{EpisodesFile, GamesFile, EventsFile, SketchesFile, EvalsFile, QValuesFile}
 
 const (
 	episodesHeader = "episode,steps,epsilon,games,score,window_score,loss,mean_q,live_features,seconds\n"
@@ -35,6 +36,9 @@ const (
 // Positions are the logs' lengths. A checkpoint stores them, and resuming cuts the logs back to
 // them, so that no row is lost or repeated.
 type Positions [len(logFiles)]int64
+
+// HasQ reports whether the run has logged Q-values from its start. One begun by the first release has not.
+func (p Positions) HasQ() bool { return p[qValuesLog] > 0 }
 
 // Logs are the files that grow as a run goes. A failed write is reported by the next Flush or Sync.
 type Logs struct {
@@ -77,7 +81,7 @@ func (d *Dir) OpenLogs(at Positions) (*Logs, error) {
 		}
 	}
 	l := &Logs{}
-	headers := [...]string{episodesHeader, gamesHeader, string(tensorboard.Header(time.Now())), "", evalsHeader}
+	headers := [...]string{episodesHeader, gamesHeader, string(tensorboard.Header(time.Now())), "", evalsHeader, ""}
 	for i, name := range logFiles {
 		file, err := os.OpenFile(d.File(name), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
 		if err == nil {
@@ -110,10 +114,7 @@ func (l *Logs) Game(g Game) {
 func (l *Logs) Episode(e Episode) {
 	row := fmt.Appendf(nil, "%d,%d,%v,%d,", e.Episode, e.Steps, e.Epsilon, e.Games)
 	for _, mean := range [...]float64{e.Score, e.WindowScore, e.Loss, e.MeanQ, e.Live} {
-		if !math.IsNaN(mean) {
-			row = strconv.AppendFloat(row, mean, 'g', 6, 64)
-		}
-		row = append(row, ',')
+		row = append(appendCell(row, mean), ',')
 	}
 	l.write(episodesLog, fmt.Appendf(row, "%.2f\n", e.Seconds))
 	l.write(eventsLog, tensorboard.Scalars(time.Now(), e.Steps, []tensorboard.Scalar{
@@ -124,6 +125,14 @@ func (l *Logs) Episode(e Episode) {
 		{Tag: "live_features", Value: e.Live},
 		{Tag: "steps_per_second", Value: e.StepsPerSecond},
 	}))
+}
+
+// appendCell leaves the cell empty for NaN.
+func appendCell(row []byte, value float64) []byte {
+	if math.IsNaN(value) {
+		return row
+	}
+	return strconv.AppendFloat(row, value, 'g', 6, 64)
 }
 
 // Eval logs an evaluation during training.
@@ -138,26 +147,8 @@ func (l *Logs) Weights(weights []float32) {
 	_ = safetensors.WriteFloats(l.writers[sketchesLog], l.sketch[:])
 }
 
-// Distances returns the distance from each logged sketch to the last.
-func (l *Logs) Distances() ([]float64, error) {
-	at, err := l.Sync()
-	if err != nil {
-		return nil, err
-	}
-	const sketchBytes = 4 * rate.SketchSize
-	distances := make([]float64, at[sketchesLog]/sketchBytes)
-	var last rate.Sketch
-	for i := len(distances) - 1; i >= 0; i-- {
-		if err := safetensors.ReadFloats(io.NewSectionReader(l.files[sketchesLog], int64(i)*sketchBytes, sketchBytes), l.sketch[:]); err != nil {
-			return nil, fmt.Errorf("cannot read %s: %w", SketchesFile, err)
-		}
-		if i == len(distances)-1 {
-			last = l.sketch
-		}
-		distances[i] = l.sketch.Distance(&last)
-	}
-	return distances, nil
-}
+// Q logs the Q-values of the fixed states.
+func (l *Logs) Q(values []float32) { _ = safetensors.WriteFloats(l.writers[qValuesLog], values) }
 
 // Flush hands the rows so far to the system, for readers to see.
 func (l *Logs) Flush() error {

@@ -26,6 +26,7 @@ const (
 	EvalsFile      = "evals.csv"
 	EventsFile     = "events.out.tfevents.breakout"
 	SketchesFile   = "sketches.f32"
+	QValuesFile    = "q_values.f32"
 	DistancesFile  = "distances.csv"
 	CheckpointFile = "checkpoint.ckpt"
 	ModelFile      = "model.safetensors"
@@ -63,14 +64,14 @@ const (
 
 // Result is how far a run got. Only a finished run has a Test, and only that is stored.
 type Result struct {
-	Steps      int          `json:"steps"`
-	Episodes   int          `json:"episodes"`
-	Games      int          `json:"games"`
-	Seconds    float64      `json:"seconds"`
-	StopReason string       `json:"stop_reason"`
-	Rate       *float64     `json:"rate,omitempty"`
-	Test       *eval.Result `json:"test,omitempty"`
-	Best       *Best        `json:"best,omitempty"`
+	Steps      int     `json:"steps"`
+	Episodes   int     `json:"episodes"`
+	Games      int     `json:"games"`
+	Seconds    float64 `json:"seconds"`
+	StopReason string  `json:"stop_reason"`
+	Rates
+	Test *eval.Result `json:"test,omitempty"`
+	Best *Best        `json:"best,omitempty"`
 }
 
 // Best is the model that the evaluations during training picked. Its test is not on their games.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -137,15 +136,11 @@ func (r *runner) record(job Job, result *rundir.Result) error {
 	if err != nil {
 		return err
 	}
-	round := func(x, digits float64) float64 { return math.Round(x*math.Pow(10, digits)) / math.Pow(10, digits) }
-	row := ledger.Row{
-		Grid: job.Grid, Config: job.Config, Version: dir.Manifest.Version, StopReason: result.StopReason,
-		Steps: float64(result.Steps), Episodes: float64(result.Episodes), Games: float64(result.Games), Seconds: round(result.Seconds, 1),
-		TestScore: round(result.Test.Mean, 4), TestStd: round(result.Test.Std, 4), Rate: math.NaN(),
+	row, err := ledger.FromRun(dir, result)
+	if err != nil {
+		return err
 	}
-	if result.Rate != nil {
-		row.Rate = round(*result.Rate, 8)
-	}
+	row.Grid = job.Grid
 	_, err = Report(r.Dir, row)
 	return err
 }

@@ -30,6 +30,7 @@ type run struct {
 	env      *env.Env
 	agent    *agent.Agent
 	seeds    random.Stream
+	recordsQ bool
 
 	meter      *progress.Meter
 	began      mark // when this process took the run up
@@ -132,7 +133,9 @@ func (r *run) endEpisode() error {
 		r.options.OnEpisode(r.shareDone(r.config))
 	}
 	r.logs.Episode(row)
-	r.logs.Weights(r.agent.Weights())
+	if err := r.logNetwork(); err != nil {
+		return err
+	}
 	return r.logs.Flush()
 }
 

@@ -41,7 +41,7 @@ var timings = regexp.MustCompile(`(?m),[\d.]+$|"seconds": [\d.]+`)
 // outcome is everything in a finished run that must not depend on how it was trained.
 func outcome(t *testing.T, dir string) map[string]string {
 	files := map[string]string{}
-	for _, name := range []string{rundir.ModelFile, rundir.GamesFile, rundir.SketchesFile} {
+	for _, name := range []string{rundir.ModelFile, rundir.GamesFile, rundir.SketchesFile, rundir.QValuesFile, rundir.DistancesFile} {
 		files[name] = string(fixture.Read(t, dir, name))
 	}
 	for _, name := range []string{rundir.EpisodesFile, rundir.EvalsFile, rundir.ResultFile} {

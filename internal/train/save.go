@@ -39,9 +39,8 @@ func openRun(dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *run, err er
 	r.clock = time.Now()
 	if dir.Has(rundir.CheckpointFile) || dir.HasLogs() {
 		err = r.restore()
-	} else if r.logs, err = dir.OpenLogs(rundir.Positions{}); err == nil {
-		r.logs.Weights(r.agent.Weights())
-		err = r.save()
+	} else {
+		err = r.begin()
 	}
 	if err != nil {
 		r.close()
@@ -60,6 +59,17 @@ func (r *run) close() {
 	}
 }
 
+func (r *run) begin() (err error) {
+	if r.logs, err = r.dir.OpenLogs(rundir.Positions{}); err != nil {
+		return err
+	}
+	r.recordsQ = true
+	if err := r.logNetwork(); err != nil {
+		return err
+	}
+	return r.save()
+}
+
 func (r *run) restore() error {
 	var saved checkpoint
 	err := r.dir.ReadCheckpoint(&saved, r.config.MemoryBytes(len(r.emulator.Actions())), func(body io.Reader) error {
@@ -75,6 +85,7 @@ func (r *run) restore() error {
 		return err
 	}
 	r.state = saved.State
+	r.recordsQ = saved.Logs.HasQ()
 	r.scheduleSave(r.clock)
 	r.clock = time.Now()
 	r.logs, err = r.dir.OpenLogs(saved.Logs)

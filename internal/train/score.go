@@ -2,13 +2,10 @@ package train
 
 import (
 	"context"
-	"fmt"
 	"io"
 
 	"github.com/breakout/breakout/agent"
-	"github.com/breakout/breakout/internal/atomicfile"
 	"github.com/breakout/breakout/internal/eval"
-	"github.com/breakout/breakout/internal/rate"
 	"github.com/breakout/breakout/internal/rundir"
 )
 
@@ -75,7 +72,7 @@ func (r *run) finish(ctx context.Context) (_ *rundir.Result, err error) {
 	if result.Best, err = r.testBest(ctx, result.Test); err != nil {
 		return nil, err
 	}
-	if result.Rate, err = r.measureRate(); err != nil {
+	if result.Rates, err = r.measureRates(); err != nil {
 		return nil, err
 	}
 	if err := r.writeCheckpoint(false); err != nil {
@@ -85,23 +82,4 @@ func (r *run) finish(ctx context.Context) (_ *rundir.Result, err error) {
 		return nil, err
 	}
 	return result, writeReport(r.dir)
-}
-
-// measureRate writes each episode's distance from the last weights, and fits their decay.
-func (r *run) measureRate() (*float64, error) {
-	distances, err := r.logs.Distances()
-	if err != nil {
-		return nil, err
-	}
-	table := []byte("episode,distance\n")
-	for episode, distance := range distances {
-		table = fmt.Appendf(table, "%d,%.6g\n", episode, distance)
-	}
-	if err := atomicfile.WriteBytes(r.dir.File(rundir.DistancesFile), table); err != nil {
-		return nil, err
-	}
-	if fitted, ok := rate.Fit(distances); ok {
-		return &fitted, nil
-	}
-	return nil, nil
 }
