@@ -1,6 +1,6 @@
 MODULE  := github.com/breakout/breakout
 COMMIT  := $(shell git describe --always --dirty --exclude '*' 2>/dev/null)
-BUILD   := go build -trimpath -ldflags "-s -X $(MODULE)/internal/machine.commit=$(COMMIT)"
+BUILD   := go build -trimpath -ldflags "-s -X $(MODULE)/internal/sys/machine.commit=$(COMMIT)"
 PREFIX  ?= $(HOME)/.local
 TOOLS   ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/breakout-dev
 LINT    := $(TOOLS)/lint/bin
@@ -48,7 +48,7 @@ test: lint
 	scripts/need-packages xvfb xdotool libgl1-mesa-dri ffmpeg
 	go run ./cmd/breakout setup
 	go test -count 1 ./...
-	go test -tags noasm ./internal/kernel ./internal/qnet/fast -skip TenSteps/.*-L[23]
+	go test -tags noasm ./internal/nn/fast/kernel ./internal/nn/fast -skip TenSteps/.*-L[23]
 
 $(APIDIFF):
 	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
@@ -57,7 +57,7 @@ lint: window-packages $(APIDIFF)
 	scripts/need-conda $(TOOLS)/lint golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 python=3.11
 	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "Run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
-	go vet -tags noasm ./internal/kernel
+	go vet -tags noasm ./internal/nn/fast/kernel
 	go vet -tags slurm ./internal/cli
 	$(LINT)/golangci-lint run
 	scripts/check-api $(APIDIFF)

@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/pool"
-	"github.com/breakout/breakout/internal/qnet"
-	"github.com/breakout/breakout/internal/random"
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/fast/pool"
 	"github.com/breakout/breakout/internal/replay"
+	"github.com/breakout/breakout/internal/sys/random"
 )
 
 // maxThreads is the most that an update can keep busy.
@@ -23,9 +23,9 @@ const maxThreads = 4
 type Agent struct {
 	settings  Settings
 	game      string
-	shape     qnet.Shape
+	shape     nn.Shape
 	pool      *pool.Pool
-	backend   qnet.Backend
+	backend   nn.Backend
 	policy    Policy
 	ring      *replay.Ring
 	update    *update
@@ -62,7 +62,7 @@ func New(game string, actions int, settings Settings, threads int) (*Agent, erro
 	seed := uint64(settings.Seed)
 	a.flat = a.shape.InitialWeights(random.New(seed, "weights", 0).Rand)
 	a.shape.StressMotion(a.flat, float32(settings.MotionGain))
-	a.backend.Import(qnet.Online, a.flat)
+	a.backend.Import(nn.Online, a.flat)
 	a.backend.Freeze()
 	if settings.AverageCopies > 0 {
 		a.average = slices.Clone(a.flat)
@@ -104,7 +104,7 @@ func (a *Agent) Observe(step env.Step, next *env.Observation) error {
 		return errors.New("no life is under way: call Begin after each serve")
 	case step.Action < 0 || step.Action >= a.shape.Actions:
 		return fmt.Errorf("no action %d: the game has actions 0 to %d", step.Action, a.shape.Actions-1)
-	case step.Reward < 0 && a.shape.Head == qnet.PaperHead:
+	case step.Reward < 0 && a.shape.Head == nn.PaperHead:
 		return fmt.Errorf("%s gives negative rewards, and the paper's head has no negative Q-values: use the linear head", a.game)
 	}
 	if a.period() > a.counters.Periods {
@@ -177,7 +177,7 @@ func (a *Agent) finishUpdate() Stats {
 	s, c := &a.settings, &a.counters
 	a.pool.Wait()
 	c.Updates, c.Drawn = c.Updates+1, c.Drawn[:0]
-	a.backend.Apply(qnet.Step{
+	a.backend.Apply(nn.Step{
 		HeavyBall: s.Optimizer == "heavy-ball", Rate: s.LearningRate * a.rateShare,
 		Momentum: s.Momentum, AdamEpsilon: s.AdamEpsilon, Count: c.Updates,
 	})
@@ -187,7 +187,7 @@ func (a *Agent) finishUpdate() Stats {
 // Weights returns the online network's weights in the order of the model file. They are valid
 // until the agent's next call.
 func (a *Agent) Weights() []float32 {
-	a.backend.Export(qnet.Online, a.flat)
+	a.backend.Export(nn.Online, a.flat)
 	return a.flat
 }
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/fixture"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 func small() Settings {
@@ -25,9 +25,9 @@ type session struct {
 }
 
 func newSession(t testing.TB, emulator env.Emulator, s Settings, threads int) *session {
-	a := fixture.Must(New("game", len(emulator.Actions()), s, threads))(t)
+	a := testkit.Must(New("game", len(emulator.Actions()), s, threads))(t)
 	t.Cleanup(a.Close)
-	return &session{Agent: a, t: t, env: fixture.Must(env.New(emulator, env.Options{MaxFrames: 400}))(t)}
+	return &session{Agent: a, t: t, env: testkit.Must(env.New(emulator, env.Options{MaxFrames: 400}))(t)}
 }
 
 func (s *session) play(steps int, epsilon float64) (reward int) {
@@ -35,14 +35,14 @@ func (s *session) play(steps int, epsilon float64) (reward int) {
 		switch {
 		case !s.env.Playing():
 			s.games++
-			fixture.Check(s.t, s.env.Reset(s.games))
+			testkit.Check(s.t, s.env.Reset(s.games))
 		case s.env.ServeDue():
-			fixture.Must(s.env.Serve())(s.t)
+			testkit.Must(s.env.Serve())(s.t)
 			s.Begin(s.env.Observation())
 		default:
 			step, err := s.env.Step(s.Act(s.env.Observation(), epsilon))
-			fixture.Check(s.t, err)
-			fixture.Check(s.t, s.Observe(step, s.env.Observation()))
+			testkit.Check(s.t, err)
+			testkit.Check(s.t, s.Observe(step, s.env.Observation()))
 			s.Learn()
 			steps, reward = steps-1, reward+step.Reward
 		}
@@ -54,7 +54,7 @@ func TestItLearnsASmallGame(t *testing.T) {
 	for _, head := range []string{"paper", "linear", "duelling"} {
 		s := small()
 		s.Head, s.HeadWidth, s.Gamma, s.UpdatePeriodSteps, s.LearningRate = head, 32, 0.5, 1, 1e-3
-		catch := newSession(t, &fixture.Catch{}, s, 1)
+		catch := newSession(t, &testkit.Catch{}, s, 1)
 		const perfect = 100 * 4
 		before := catch.play(200, 1)
 		catch.play(500, 0.5)
@@ -65,7 +65,7 @@ func TestItLearnsASmallGame(t *testing.T) {
 }
 
 func TestThreadsAndTheTargetCacheChangeNoBit(t *testing.T) {
-	emulator := fixture.Emulator(t, "breakout")
+	emulator := testkit.Emulator(t, "breakout")
 	train := func(seed, threads int, cached bool) []float32 {
 		s := small()
 		s.Seed, s.ReturnSteps, s.ActionGap, s.ChainLength = seed, 2, 0.5, 3
@@ -93,7 +93,7 @@ func TestThreadsAndTheTargetCacheChangeNoBit(t *testing.T) {
 func TestMotionGainScalesOnlyWhatMoves(t *testing.T) {
 	s := small()
 	s.MotionGain = 8
-	stressed, plain := newSession(t, &fixture.Catch{}, s, 1).Weights(), newSession(t, &fixture.Catch{}, small(), 1).Weights()
+	stressed, plain := newSession(t, &testkit.Catch{}, s, 1).Weights(), newSession(t, &testkit.Catch{}, small(), 1).Weights()
 	const pixels, firstLayer = 8 * 8, 32 * 4 * 8 * 8
 	// answer is a filter's output for one pixel with the given brightness in each frame.
 	answer := func(weights []float32, filter, pixel int, frames [4]float32) (sum float32) {
@@ -118,7 +118,7 @@ func TestMotionGainScalesOnlyWhatMoves(t *testing.T) {
 func TestTheModelIsTheAverageOfTheTargetCopies(t *testing.T) {
 	s := small()
 	s.AverageCopies = 2
-	averaging, plain := newSession(t, &fixture.Catch{}, s, 1), newSession(t, &fixture.Catch{}, small(), 1)
+	averaging, plain := newSession(t, &testkit.Catch{}, s, 1), newSession(t, &testkit.Catch{}, small(), 1)
 	want := make([]float32, len(plain.Weights()))
 	for _, share := range []float32{0.25, 0.25, 0.5} {
 		plain.play(s.TargetPeriodSteps, 0.5)
@@ -137,7 +137,7 @@ func TestTheModelIsTheAverageOfTheTargetCopies(t *testing.T) {
 
 func TestTheLoopAllocatesNothingPerStep(t *testing.T) {
 	for threads := 1; threads <= 2; threads++ {
-		game := newSession(t, fixture.Emulator(t, "breakout"), small(), threads)
+		game := newSession(t, testkit.Emulator(t, "breakout"), small(), threads)
 		game.play(600, 0.5)
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -154,7 +154,7 @@ func TestTheLoopAllocatesNothingPerStep(t *testing.T) {
 func TestLearningSeesClippedRewardsAndLostLives(t *testing.T) {
 	s := small()
 	s.Head = "linear"
-	a := newSession(t, &fixture.Catch{}, s, 1)
+	a := newSession(t, &testkit.Catch{}, s, 1)
 	for _, c := range []struct {
 		step     env.Step
 		reward   float32
@@ -165,7 +165,7 @@ func TestLearningSeesClippedRewardsAndLostLives(t *testing.T) {
 		{env.Step{Truncated: true}, 0, false},
 	} {
 		a.Begin(new(env.Observation))
-		fixture.Check(t, a.Observe(c.step, new(env.Observation)))
+		testkit.Check(t, a.Observe(c.step, new(env.Observation)))
 		reward, _, last := a.ring.Return(a.counters.Steps-1, 1, 1)
 		if terminal := a.ring.At(last).Terminal; reward != c.reward || terminal != c.terminal {
 			t.Errorf("%+v was stored with reward %g and terminal %v", c.step, reward, terminal)
@@ -175,22 +175,22 @@ func TestLearningSeesClippedRewardsAndLostLives(t *testing.T) {
 
 func TestMisuseIsRefused(t *testing.T) {
 	_, err := New("game", 4, Settings{}, 1)
-	fixture.Refused(t, err, "backend")
+	testkit.Refused(t, err, "backend")
 	_, err = New("game", 0, small(), 1)
-	fixture.Refused(t, err, "actions")
-	a, observation := newSession(t, &fixture.Catch{}, small(), 1), new(env.Observation)
-	fixture.Refused(t, a.Observe(env.Step{}, observation), "call Begin")
+	testkit.Refused(t, err, "actions")
+	a, observation := newSession(t, &testkit.Catch{}, small(), 1), new(env.Observation)
+	testkit.Refused(t, a.Observe(env.Step{}, observation), "call Begin")
 	a.Begin(observation)
-	fixture.Refused(t, a.Observe(env.Step{Action: 3}, observation), "actions 0 to 2")
-	fixture.Refused(t, a.Observe(env.Step{Reward: -1}, observation), "linear head")
+	testkit.Refused(t, a.Observe(env.Step{Action: 3}, observation), "actions 0 to 2")
+	testkit.Refused(t, a.Observe(env.Step{Reward: -1}, observation), "linear head")
 }
 
 func TestAStateWithoutReplayLearnsOnAfterANewWarmUp(t *testing.T) {
-	first, second := newSession(t, &fixture.Catch{}, small(), 1), newSession(t, &fixture.Catch{}, small(), 1)
+	first, second := newSession(t, &testkit.Catch{}, small(), 1), newSession(t, &testkit.Catch{}, small(), 1)
 	first.play(50, 1)
 	var state bytes.Buffer
-	fixture.Check(t, first.WriteState(&state, false))
-	fixture.Check(t, second.ReadState(&state))
+	testkit.Check(t, first.WriteState(&state, false))
+	testkit.Check(t, second.ReadState(&state))
 	for _, same := range []bool{true, false} {
 		if second.play(20, 1); slices.Equal(first.Weights(), second.Weights()) != same {
 			t.Errorf("after %d steps, equal weights should be %v", second.counters.Steps, same)
@@ -202,14 +202,14 @@ func TestAStateWithoutReplayLearnsOnAfterANewWarmUp(t *testing.T) {
 func FuzzStateHeader(f *testing.F) {
 	s := small()
 	s.HeadWidth, s.BufferSize, s.BatchSize = 1, 6, 2
-	saved := newSession(f, &fixture.Catch{}, s, 1)
+	saved := newSession(f, &testkit.Catch{}, s, 1)
 	saved.play(30, 1)
 	var state bytes.Buffer
-	fixture.Check(f, saved.WriteState(&state, true))
-	header, rest := fixture.Unframe(state.Bytes(), 4)
+	testkit.Check(f, saved.WriteState(&state, true))
+	header, rest := testkit.Unframe(state.Bytes(), 4)
 	f.Add(header)
 	f.Fuzz(func(t *testing.T, header []byte) {
-		if a := newSession(t, &fixture.Catch{}, s, 1); a.ReadState(bytes.NewReader(fixture.Frame(header, 4, rest))) == nil {
+		if a := newSession(t, &testkit.Catch{}, s, 1); a.ReadState(bytes.NewReader(testkit.Frame(header, 4, rest))) == nil {
 			a.play(9, 0.5)
 		}
 	})

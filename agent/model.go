@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/atomicfile"
-	"github.com/breakout/breakout/internal/infile"
-	"github.com/breakout/breakout/internal/pool"
-	"github.com/breakout/breakout/internal/qnet"
-	"github.com/breakout/breakout/internal/safetensors"
+	"github.com/breakout/breakout/internal/modelfile"
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/fast/pool"
+	"github.com/breakout/breakout/internal/sys/infile"
+	"github.com/breakout/breakout/internal/sys/outfile"
 )
 
 const (
@@ -27,7 +27,7 @@ var errNotFinite = errors.New("some weights are not finite: training diverged, s
 // Model is a trained network: all that is needed to play. It never changes.
 type Model struct {
 	game    string
-	shape   qnet.Shape
+	shape   nn.Shape
 	weights []float32
 }
 
@@ -39,19 +39,19 @@ func (m *Model) Actions() int { return m.shape.Actions }
 
 // Save writes the model as a safetensors file. A reader sees the old file or the whole new one.
 func (m *Model) Save(path string) error {
-	if !qnet.Finite(m.weights) {
+	if !nn.Finite(m.weights) {
 		return errNotFinite
 	}
 	metadata := map[string]string{
 		"format": modelFormat, "game": m.game, "head": m.shape.Head, "crc32": m.checksum(),
 		"actions": strconv.Itoa(m.shape.Actions), "head_layers": strconv.Itoa(m.shape.Layers), "head_width": strconv.Itoa(m.shape.Width),
 	}
-	return atomicfile.Write(path, func(w io.Writer) error { return safetensors.Write(w, metadata, m.shape.Tensors(), m.weights) })
+	return outfile.Write(path, func(w io.Writer) error { return modelfile.Write(w, metadata, m.shape.Tensors(), m.weights) })
 }
 
 func (m *Model) checksum() string {
 	sum := crc32.NewIEEE()
-	_ = safetensors.WriteFloats(sum, m.weights) // a hash never fails
+	_ = modelfile.WriteFloats(sum, m.weights) // a hash never fails
 	return fmt.Sprintf("%08x", sum.Sum32())
 }
 
@@ -72,7 +72,7 @@ func LoadModel(path string) (*Model, error) {
 // ReadModel is LoadModel for a file that is open, or in memory.
 func ReadModel(r io.ReaderAt, size int64) (*Model, error) {
 	const cure = "use an intact model.safetensors from a run folder"
-	file, err := safetensors.Open(r, size)
+	file, err := modelfile.Open(r, size)
 	if err != nil {
 		return nil, fmt.Errorf("%w; %s", err, cure)
 	}
@@ -87,7 +87,7 @@ func ReadModel(r io.ReaderAt, size int64) (*Model, error) {
 		n, _ := strconv.Atoi(meta[key]) // Validate refuses the 0
 		return n
 	}
-	m := &Model{game: meta["game"], shape: qnet.Shape{
+	m := &Model{game: meta["game"], shape: nn.Shape{
 		Head: meta["head"], Actions: number("actions"), Layers: number("head_layers"), Width: number("head_width"),
 	}}
 	if err := m.shape.Validate(); err != nil {
@@ -96,7 +96,7 @@ func ReadModel(r io.ReaderAt, size int64) (*Model, error) {
 	if m.weights, err = file.Read(m.shape.Tensors()); err != nil {
 		return nil, fmt.Errorf("%w; %s", err, cure)
 	}
-	if !qnet.Finite(m.weights) {
+	if !nn.Finite(m.weights) {
 		return nil, errNotFinite
 	}
 	if sum, ok := meta["crc32"]; ok && sum != m.checksum() {
@@ -112,7 +112,7 @@ func (m *Model) Policies(n int, backend string) ([]*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.Import(qnet.Online, m.weights)
+	b.Import(nn.Online, m.weights)
 	var policies []*Policy
 	for range n {
 		policies = append(policies, &Policy{b.NewActor(), make([]float32, m.shape.Actions)})
@@ -122,13 +122,13 @@ func (m *Model) Policies(n int, backend string) ([]*Policy, error) {
 
 // Policy plays greedily.
 type Policy struct {
-	actor qnet.Actor
+	actor nn.Actor
 	q     []float32
 }
 
 // Best returns the action with the highest Q-value, and every action's Q-value. The next call
 // overwrites the values.
 func (p *Policy) Best(observation *env.Observation) (action int, q []float32) {
-	p.actor.Values(qnet.State{&observation[0], &observation[1], &observation[2], &observation[3]}, p.q)
+	p.actor.Values(nn.State{&observation[0], &observation[1], &observation[2], &observation[3]}, p.q)
 	return argmax(p.q), p.q
 }

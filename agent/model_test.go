@@ -8,20 +8,20 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/breakout/breakout/internal/fixture"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 func savedModel(t testing.TB) (*Model, []byte) {
 	s := small()
 	s.Head, s.HeadWidth = "linear", 1
-	model, path := newSession(t, &fixture.Catch{}, s, 1).Model(), filepath.Join(t.TempDir(), "model")
-	fixture.Check(t, model.Save(path))
-	return model, fixture.Read(t, path)
+	model, path := newSession(t, &testkit.Catch{}, s, 1).Model(), filepath.Join(t.TempDir(), "model")
+	testkit.Check(t, model.Save(path))
+	return model, testkit.Read(t, path)
 }
 
 func TestAModelComesBackWhole(t *testing.T) {
 	want, file := savedModel(t)
-	got := fixture.Must(LoadModel(fixture.File(t, "any name", file)))(t)
+	got := testkit.Must(LoadModel(testkit.File(t, "any name", file)))(t)
 	if got.game != want.game || got.shape != want.shape || !slices.Equal(got.weights, want.weights) {
 		t.Error("the loaded model differs")
 	}
@@ -46,25 +46,25 @@ func TestBadModelsAreRefusedByCause(t *testing.T) {
 		{ending(1, 2, 3, 4), "checksum"},
 		{ending(0, 0, 0xc0, 0x7f), "not finite"},
 	} {
-		_, err := LoadModel(fixture.File(t, "model", c.data))
-		fixture.Refused(t, err, c.cause)
+		_, err := LoadModel(testkit.File(t, "model", c.data))
+		testkit.Refused(t, err, c.cause)
 	}
-	huge := fixture.File(t, "model", file)
-	fixture.Check(t, os.Truncate(huge, 1<<32))
+	huge := testkit.File(t, "model", file)
+	testkit.Check(t, os.Truncate(huge, 1<<32))
 	_, err := LoadModel(huge)
-	fixture.Refused(t, err, "too large")
+	testkit.Refused(t, err, "too large")
 
 	model.weights[0] = float32(math.Inf(1))
-	fixture.Refused(t, model.Save(huge), "not finite")
+	testkit.Refused(t, model.Save(huge), "not finite")
 }
 
 func FuzzModel(f *testing.F) {
 	_, file := savedModel(f)
-	header, weights := fixture.Unframe(file, 8)
+	header, weights := testkit.Unframe(file, 8)
 	f.Add(header)
 	f.Add(file[:200])
 	f.Fuzz(func(t *testing.T, input []byte) {
-		for _, data := range [][]byte{input, fixture.Frame(input, 8, weights)} {
+		for _, data := range [][]byte{input, testkit.Frame(input, 8, weights)} {
 			if m, err := ReadModel(bytes.NewReader(data), int64(len(data))); err == nil && len(m.weights) != m.shape.Size() {
 				t.Errorf("%d weights for %+v", len(m.weights), m.shape)
 			}

@@ -3,12 +3,12 @@ package agent
 import (
 	"fmt"
 
-	"github.com/breakout/breakout/internal/pool"
-	"github.com/breakout/breakout/internal/qnet"
-	"github.com/breakout/breakout/internal/qnet/fast"
-	"github.com/breakout/breakout/internal/qnet/graph"
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/fast"
+	"github.com/breakout/breakout/internal/nn/fast/pool"
+	"github.com/breakout/breakout/internal/nn/graph"
 	"github.com/breakout/breakout/internal/replay"
-	"github.com/breakout/breakout/internal/settings"
+	"github.com/breakout/breakout/internal/sys/settings"
 )
 
 // Settings fix what an agent computes. Start from DefaultSettings.
@@ -45,7 +45,7 @@ type Settings struct {
 // DefaultSettings are those of the appendix-f preset.
 func DefaultSettings() Settings {
 	return Settings{
-		Backend: "fast", Head: qnet.PaperHead, HeadLayers: 1, HeadWidth: 128, MotionGain: 1,
+		Backend: "fast", Head: nn.PaperHead, HeadLayers: 1, HeadWidth: 128, MotionGain: 1,
 		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, Target: "double", Loss: "huber",
 		Optimizer: "adam", LearningRate: 2.5e-4, AdamEpsilon: 1e-6, Momentum: 0.9,
 		WarmupSteps: 2000, UpdatePeriodSteps: 4, UpdatesPerPeriod: 1, TargetPeriodSteps: 2000,
@@ -78,8 +78,8 @@ func (s Settings) MemoryBytes(actions int) int {
 		weightCopies*4*s.shape(actions).Size() + s.BatchSize*perSample
 }
 
-func (s Settings) shape(actions int) qnet.Shape {
-	return qnet.Shape{Head: s.Head, Actions: actions, Layers: s.HeadLayers, Width: s.HeadWidth}
+func (s Settings) shape(actions int) nn.Shape {
+	return nn.Shape{Head: s.Head, Actions: actions, Layers: s.HeadLayers, Width: s.HeadWidth}
 }
 
 // lagSteps is how long before its update a batch is drawn. A lone update is drawn a period early,
@@ -91,7 +91,7 @@ func (s Settings) lagSteps() int {
 	return 0
 }
 
-func newBackend(name string, shape qnet.Shape, threads *pool.Pool) (qnet.Backend, error) {
+func newBackend(name string, shape nn.Shape, threads *pool.Pool) (nn.Backend, error) {
 	if err := shape.Validate(); err != nil {
 		return nil, err
 	}

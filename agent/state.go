@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/breakout/breakout/internal/qnet"
-	"github.com/breakout/breakout/internal/safetensors"
+	"github.com/breakout/breakout/internal/modelfile"
+	"github.com/breakout/breakout/internal/nn"
 )
 
 const (
@@ -19,7 +19,7 @@ const (
 type stateHeader struct {
 	Version                 int
 	Game                    string
-	Shape                   qnet.Shape
+	Shape                   nn.Shape
 	WithAverage, WithReplay bool
 	Counters                counters
 }
@@ -34,16 +34,16 @@ func (a *Agent) WriteState(w io.Writer, withReplay bool) error {
 	if _, err := w.Write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(header))), header...)); err != nil {
 		return err
 	}
-	for part := range qnet.Parts {
+	for part := range nn.Parts {
 		a.backend.Export(part, a.flat)
-		if !qnet.Finite(a.flat) {
+		if !nn.Finite(a.flat) {
 			return errNotFinite
 		}
-		if err := safetensors.WriteFloats(w, a.flat); err != nil {
+		if err := modelfile.WriteFloats(w, a.flat); err != nil {
 			return err
 		}
 	}
-	if err := safetensors.WriteFloats(w, a.average); err != nil || !withReplay {
+	if err := modelfile.WriteFloats(w, a.average); err != nil || !withReplay {
 		return err
 	}
 	return a.ring.Write(w)
@@ -84,16 +84,16 @@ func (a *Agent) readState(r io.Reader) error {
 		c.Periods > c.Steps/a.settings.UpdatePeriodSteps || len(c.Drawn) != 0 && len(c.Drawn) != a.settings.BatchSize:
 		return errors.New("its counters do not fit these settings")
 	}
-	for part := range qnet.Parts {
-		if err := safetensors.ReadFloats(r, a.flat); err != nil {
+	for part := range nn.Parts {
+		if err := modelfile.ReadFloats(r, a.flat); err != nil {
 			return err
 		}
-		if !qnet.Finite(a.flat) {
+		if !nn.Finite(a.flat) {
 			return errNotFinite
 		}
 		a.backend.Import(part, a.flat)
 	}
-	if err := safetensors.ReadFloats(r, a.average); err != nil {
+	if err := modelfile.ReadFloats(r, a.average); err != nil {
 		return err
 	}
 	if !header.WithReplay {

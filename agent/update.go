@@ -3,7 +3,7 @@ package agent
 import (
 	"math"
 
-	"github.com/breakout/breakout/internal/qnet"
+	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/replay"
 )
 
@@ -12,7 +12,7 @@ const frozenPerSample = 2
 
 // update turns a batch of transitions into a gradient.
 type update struct {
-	backend              qnet.Backend
+	backend              nn.Backend
 	actions, returnSteps int
 	gamma, actionGap     float32
 	double, huber        bool
@@ -20,7 +20,7 @@ type update struct {
 	fillAhead            bool   // most transitions will be sampled before the next target copy
 	job                  func() // computeGradient, bound once because binding allocates
 
-	batch   qnet.Batch
+	batch   nn.Batch
 	samples []sample
 	missed  []int // the serial of each of batch.Frozen
 	dq      []float32
@@ -33,13 +33,13 @@ type sample struct {
 	terminal         bool
 }
 
-func newUpdate(s Settings, actions int, backend qnet.Backend) *update {
+func newUpdate(s Settings, actions int, backend nn.Backend) *update {
 	slots := replay.Slots(s.BufferSize, 0)
 	u := &update{
 		backend: backend, actions: actions, returnSteps: s.ReturnSteps,
 		gamma: float32(s.Gamma), actionGap: float32(s.ActionGap), double: s.Target == "double", huber: s.Loss == "huber",
 		cache: targetCache{tags: make([]int, slots), values: make([]float32, slots*actions), actions: actions},
-		batch: qnet.Batch{
+		batch: nn.Batch{
 			Q: make([]float32, s.BatchSize), NextQ: make([]float32, s.BatchSize*actions),
 			FrozenQ: make([]float32, frozenPerSample*s.BatchSize*actions),
 		},
@@ -77,7 +77,7 @@ func (u *update) load(ring *replay.Ring, serials []int) {
 }
 
 // needFrozen sends a state through the target network, unless its values are cached.
-func (u *update) needFrozen(serial int, state qnet.State) {
+func (u *update) needFrozen(serial int, state nn.State) {
 	if u.cache.claim(serial) {
 		u.batch.Frozen, u.missed = append(u.batch.Frozen, state), append(u.missed, serial)
 	}

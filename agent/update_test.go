@@ -4,18 +4,18 @@ import (
 	"math"
 	"testing"
 
-	"github.com/breakout/breakout/internal/fixture"
-	"github.com/breakout/breakout/internal/qnet"
+	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/replay"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 // disagreeing has an online network that prefers action 1, and a target network that prefers action 2.
 type disagreeing struct {
-	qnet.Backend
+	nn.Backend
 	dq float32
 }
 
-func (*disagreeing) Forward(b *qnet.Batch) {
+func (*disagreeing) Forward(b *nn.Batch) {
 	b.Q[0] = 3
 	copy(b.NextQ, []float32{5, 6, 4})
 	copy(b.FrozenQ, []float32{10, 20, 30})
@@ -39,10 +39,10 @@ func TestTheTargetIsDoubleDQNs(t *testing.T) {
 	} {
 		s := DefaultSettings()
 		s.Target, s.Loss, s.Gamma, s.BatchSize, s.ReturnSteps = c.target, c.loss, 0.5, 1, c.steps
-		ring, backend := fixture.Must(replay.New(4, 0))(t), &disagreeing{}
-		ring.Begin(new(qnet.Frame))
+		ring, backend := testkit.Must(replay.New(4, 0))(t), &disagreeing{}
+		ring.Begin(new(nn.Frame))
 		for step := range c.steps {
-			ring.Add(0, 1, c.terminal && step == c.steps-1, new(qnet.Frame))
+			ring.Add(0, 1, c.terminal && step == c.steps-1, new(nn.Frame))
 		}
 		u := newUpdate(s, 3, backend)
 		u.load(ring, []int{0})
@@ -56,14 +56,14 @@ func TestTheTargetIsDoubleDQNs(t *testing.T) {
 
 // byFrame values a state by its newest frame's first pixel, p: the target network gives p, 3p and 2p.
 type byFrame struct {
-	qnet.Backend
+	nn.Backend
 	dq []float32
 }
 
-func (*byFrame) Forward(b *qnet.Batch) {
+func (*byFrame) Forward(b *nn.Batch) {
 	clear(b.Q)
 	for i, state := range b.Frozen {
-		p := float32(state[qnet.History-1][0])
+		p := float32(state[nn.History-1][0])
 		copy(b.FrozenQ[3*i:], []float32{p, 3 * p, 2 * p})
 	}
 }
@@ -73,14 +73,14 @@ func (f *byFrame) Backward(dq []float32) { f.dq = dq }
 func TestTheActionGapLowersTheTargetOfAllButTheBestAction(t *testing.T) {
 	s := DefaultSettings()
 	s.Target, s.Loss, s.Gamma, s.BatchSize, s.ActionGap = "max", "squared", 0.5, 4, 0.25
-	ring, backend := fixture.Must(replay.New(8, 0))(t), &byFrame{}
+	ring, backend := testkit.Must(replay.New(8, 0))(t), &byFrame{}
 	defer ring.Close()
-	ring.Begin(&qnet.Frame{4})
-	ring.Add(0, 1, false, &qnet.Frame{8})
-	ring.Add(1, 1, false, &qnet.Frame{16})
-	ring.Add(2, 1, true, &qnet.Frame{})
-	ring.Begin(&qnet.Frame{32})
-	ring.Add(0, 0, false, &qnet.Frame{64})
+	ring.Begin(&nn.Frame{4})
+	ring.Add(0, 1, false, &nn.Frame{8})
+	ring.Add(1, 1, false, &nn.Frame{16})
+	ring.Add(2, 1, true, &nn.Frame{})
+	ring.Begin(&nn.Frame{32})
+	ring.Add(0, 0, false, &nn.Frame{64})
 	u := newUpdate(s, 3, backend)
 	for range 2 { // the second time, from the cache
 		u.load(ring, []int{0, 1, 2, 3})

@@ -22,7 +22,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/breakout/breakout/internal/install"
+	"github.com/breakout/breakout/internal/sys/install"
 )
 
 // An Emulator is one console with one cartridge. It has no sticky actions and no frame skip; package

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/breakout/breakout/ale"
-	"github.com/breakout/breakout/internal/fixture"
-	"github.com/breakout/breakout/internal/install"
+	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 func Example() {
@@ -40,7 +40,7 @@ func Example() {
 func play(t *testing.T, e *ale.Emulator, frames int) uint32 {
 	sum, actions := crc32.NewIEEE(), len(e.Actions())
 	for frame := range frames {
-		reward := fixture.Must(e.Act(frame / 7 % actions))(t)
+		reward := testkit.Must(e.Act(frame / 7 % actions))(t)
 		fmt.Fprint(sum, reward, e.Lives(), e.GameOver())
 		sum.Write(e.Screen().Pix)
 	}
@@ -48,7 +48,7 @@ func play(t *testing.T, e *ale.Emulator, frames int) uint32 {
 }
 
 func TestEveryInstalledGamePlaysAndResetsToItsStart(t *testing.T) {
-	roms := fixture.Must(install.Scan(fixture.Must(install.ROMsDir())(t)))(t)
+	roms := testkit.Must(install.Scan(testkit.Must(install.ROMsDir())(t)))(t)
 	games := slices.Sorted(maps.Keys(roms))
 	if len(games) < 62 {
 		t.Fatalf("%d games are installed, want 62", len(games))
@@ -59,9 +59,9 @@ func TestEveryInstalledGamePlaysAndResetsToItsStart(t *testing.T) {
 	for _, game := range games {
 		t.Run(game, func(t *testing.T) {
 			t.Parallel()
-			e := fixture.Emulator(t, game)
+			e := testkit.Emulator(t, game)
 			fresh := play(t, e, 200)
-			fixture.Check(t, e.Reset())
+			testkit.Check(t, e.Reset())
 			if play(t, e, 200) != fresh {
 				t.Error("a game after Reset differs from the first")
 			}
@@ -70,7 +70,7 @@ func TestEveryInstalledGamePlaysAndResetsToItsStart(t *testing.T) {
 }
 
 func TestTheShimsAssumptionsHoldInTheRealHeaders(t *testing.T) {
-	include := filepath.Join(install.EmulatorDir(fixture.Must(install.Home())(t)), "include")
+	include := filepath.Join(install.EmulatorDir(testkit.Must(install.Home())(t)), "include")
 	output, err := exec.Command("c++", "-std=c++17", "-fsyntax-only", "-fno-access-control", "-w",
 		"-I", include, "-I", filepath.Join(include, "ale"), "testdata/abi.cpp").CombinedOutput()
 	if err != nil {
@@ -82,8 +82,8 @@ func TestAROMIsKnownByItsContent(t *testing.T) {
 	dir := t.TempDir()
 	for _, name := range []string{"Breakout.A26", "pong.bin"} {
 		path := filepath.Join(dir, name)
-		fixture.Check(t, os.WriteFile(path, fixture.Must(install.FindROM("", "breakout"))(t).Data, 0o600))
-		e := fixture.Must(ale.OpenFile(path, ""))(t)
+		testkit.Check(t, os.WriteFile(path, testkit.Must(install.FindROM("", "breakout"))(t).Data, 0o600))
+		e := testkit.Must(ale.OpenFile(path, ""))(t)
 		if e.Game() != "breakout" || e.MD5() != "f34f08e5eb96e500e851a80be3277a56" {
 			t.Errorf("%s opened as %s, %s", name, e.Game(), e.MD5())
 		}
@@ -95,38 +95,38 @@ func TestAROMIsKnownByItsContent(t *testing.T) {
 func TestBadROMsAreRefused(t *testing.T) {
 	for cause, data := range map[string][]byte{"is empty": {}, "not a ROM that ALE knows": make([]byte, 2048), "too large": make([]byte, 1<<20)} {
 		path := filepath.Join(t.TempDir(), "breakout.bin")
-		fixture.Check(t, os.WriteFile(path, data, 0o600))
+		testkit.Check(t, os.WriteFile(path, data, 0o600))
 		_, err := ale.OpenFile(path, "breakout")
-		fixture.Refused(t, err, cause)
+		testkit.Refused(t, err, cause)
 	}
 	for path, cause := range map[string]string{t.TempDir(): "holds no ROM", "missing.bin": "no ROM at", os.DevNull: "device"} {
 		_, err := ale.OpenFile(path, "")
-		fixture.Refused(t, err, cause)
+		testkit.Refused(t, err, cause)
 	}
 }
 
 func TestMisuseIsRefused(t *testing.T) {
-	e := fixture.Emulator(t, "breakout")
+	e := testkit.Emulator(t, "breakout")
 	for _, action := range []int{-1, 4} {
 		_, err := e.Act(action)
-		fixture.Refused(t, err, "actions 0 to 3")
+		testkit.Refused(t, err, "actions 0 to 3")
 	}
-	state := fixture.Must(e.MarshalBinary())(t)
-	fixture.Refused(t, fixture.Emulator(t, "pong").UnmarshalBinary(state), "another game")
+	state := testkit.Must(e.MarshalBinary())(t)
+	testkit.Refused(t, testkit.Emulator(t, "pong").UnmarshalBinary(state), "another game")
 	state[len(state)-40] ^= 1
-	fixture.Refused(t, e.UnmarshalBinary(state), "damaged")
+	testkit.Refused(t, e.UnmarshalBinary(state), "damaged")
 	e.Close()
 	_, err := e.Act(0)
-	fixture.Refused(t, err, "closed")
-	fixture.Refused(t, e.Reset(), "closed")
+	testkit.Refused(t, err, "closed")
+	testkit.Refused(t, e.Reset(), "closed")
 }
 
 func FuzzSavedState(f *testing.F) {
-	e := fixture.Emulator(f, "breakout")
-	f.Add(fixture.Must(e.MarshalBinary())(f))
+	e := testkit.Emulator(f, "breakout")
+	f.Add(testkit.Must(e.MarshalBinary())(f))
 	f.Add([]byte("ale-state/1\n"))
 	f.Fuzz(func(t *testing.T, state []byte) {
-		if e.UnmarshalBinary(state) == nil && !bytes.Equal(fixture.Must(e.MarshalBinary())(t), state) {
+		if e.UnmarshalBinary(state) == nil && !bytes.Equal(testkit.Must(e.MarshalBinary())(t), state) {
 			t.Error("an accepted state did not come back the same")
 		}
 	})

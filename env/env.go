@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/breakout/breakout/internal/random"
+	"github.com/breakout/breakout/internal/sys/random"
 )
 
 const (

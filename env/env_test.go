@@ -13,7 +13,7 @@ import (
 
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/fixture"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 // An agent that never moves still gets its five serves. Errors are left out for brevity.
@@ -36,16 +36,16 @@ func Example() {
 }
 
 func start(t testing.TB, emulator env.Emulator, o env.Options, seed uint64) *env.Env {
-	e := fixture.Must(env.New(emulator, o))(t)
-	fixture.Check(t, e.Reset(seed))
+	e := testkit.Must(env.New(emulator, o))(t)
+	testkit.Check(t, e.Reset(seed))
 	return e
 }
 
 func move(t testing.TB, e *env.Env, action int) env.Step {
 	if e.ServeDue() {
-		return fixture.Must(e.Serve())(t)
+		return testkit.Must(e.Serve())(t)
 	}
-	return fixture.Must(e.Step(action))(t)
+	return testkit.Must(e.Step(action))(t)
 }
 
 // spy records what reaches the emulator, and what it shows.
@@ -78,7 +78,7 @@ func plainPixel(a, b []byte, x, y int) (mean float64) {
 }
 
 func TestObservationsAreTheShrunkMaximumOfTheLastTwoScreens(t *testing.T) {
-	emulator := &spy{Emulator: fixture.Emulator(t, "breakout")}
+	emulator := &spy{Emulator: testkit.Emulator(t, "breakout")}
 	e, rng := start(t, emulator, env.Options{MaxNoopFrames: 30}, 1), rand.New(rand.NewPCG(1, 1))
 	for e.Playing() {
 		before, serve := *e.Observation(), e.ServeDue()
@@ -100,10 +100,10 @@ func TestObservationsAreTheShrunkMaximumOfTheLastTwoScreens(t *testing.T) {
 }
 
 func TestTheScoreIsRawAndCoversAllLives(t *testing.T) {
-	emulator := &spy{Emulator: fixture.Emulator(t, "breakout")}
+	emulator := &spy{Emulator: testkit.Emulator(t, "breakout")}
 	e, lost, stepped := start(t, emulator, env.Options{}, 0), 0, 0
 	for e.Playing() {
-		action := fixture.Chase(e.Observation())
+		action := testkit.Chase(e.Observation())
 		if slices.Contains(emulator.rewards, 4) {
 			action = 0
 		}
@@ -125,7 +125,7 @@ func TestTheScoreIsRawAndCoversAllLives(t *testing.T) {
 }
 
 func TestATimeLimitIsNeitherALostLifeNorGameOver(t *testing.T) {
-	e := start(t, fixture.Emulator(t, "breakout"), env.Options{MaxFrames: 41}, 0)
+	e := start(t, testkit.Emulator(t, "breakout"), env.Options{MaxFrames: 41}, 0)
 	var step env.Step
 	for e.Playing() {
 		step = move(t, e, 0)
@@ -137,7 +137,7 @@ func TestATimeLimitIsNeitherALostLifeNorGameOver(t *testing.T) {
 
 func TestStickyFramesRepeatTheFrameBeforeAtTheStatedRate(t *testing.T) {
 	for _, sticky := range []float64{0, 0.25} {
-		emulator, stuck, steps := &spy{Emulator: &fixture.Catch{}}, 0.0, 0.0
+		emulator, stuck, steps := &spy{Emulator: &testkit.Catch{}}, 0.0, 0.0
 		for seed := range uint64(300) {
 			e := start(t, emulator, env.Options{Sticky: sticky}, seed)
 			for move(t, e, 0); e.Playing(); emulator.screens = nil {
@@ -162,7 +162,7 @@ func TestStickyFramesRepeatTheFrameBeforeAtTheStatedRate(t *testing.T) {
 func rally(t *testing.T, e *env.Env, frames int) string {
 	sum := crc32.NewIEEE()
 	for end := e.Frames() + frames; e.Frames() < end; {
-		fmt.Fprint(sum, move(t, e, fixture.Chase(e.Observation())))
+		fmt.Fprint(sum, move(t, e, testkit.Chase(e.Observation())))
 		sum.Write(e.Observation()[3][:])
 	}
 	return fmt.Sprint(sum.Sum32())
@@ -170,22 +170,22 @@ func rally(t *testing.T, e *env.Env, frames int) string {
 
 func TestARestoredGameGoesOnTheSameInANewProcess(t *testing.T) {
 	const variable = "SAVED_GAME"
-	emulator, dir := fixture.Emulator(t, "breakout"), os.Getenv(variable)
+	emulator, dir := testkit.Emulator(t, "breakout"), os.Getenv(variable)
 	e := start(t, emulator, env.Options{Sticky: 0.25}, 3)
 	if dir != "" {
-		read := func(name string) []byte { return fixture.Must(os.ReadFile(filepath.Join(dir, name)))(t) }
-		fixture.Check(t, emulator.UnmarshalBinary(read("emulator")))
-		fixture.Check(t, e.UnmarshalBinary(read("env")))
+		read := func(name string) []byte { return testkit.Must(os.ReadFile(filepath.Join(dir, name)))(t) }
+		testkit.Check(t, emulator.UnmarshalBinary(read("emulator")))
+		testkit.Check(t, e.UnmarshalBinary(read("env")))
 		if !slices.Equal(emulator.Screen().Pix, read("screen")) || rally(t, e, 1000) != string(read("rally")) {
 			t.Error("the restored game differs")
 		}
 		return
 	}
 	dir = t.TempDir()
-	write := func(name string, data []byte) { fixture.Check(t, os.WriteFile(filepath.Join(dir, name), data, 0o600)) }
+	write := func(name string, data []byte) { testkit.Check(t, os.WriteFile(filepath.Join(dir, name), data, 0o600)) }
 	rally(t, e, 150)
-	write("emulator", fixture.Must(emulator.MarshalBinary())(t))
-	write("env", fixture.Must(e.MarshalBinary())(t))
+	write("emulator", testkit.Must(emulator.MarshalBinary())(t))
+	write("env", testkit.Must(e.MarshalBinary())(t))
 	write("screen", emulator.Screen().Pix)
 	write("rally", []byte(rally(t, e, 1000)))
 	t.Setenv(variable, dir)
@@ -196,28 +196,28 @@ func TestARestoredGameGoesOnTheSameInANewProcess(t *testing.T) {
 
 func TestMisuseIsRefused(t *testing.T) {
 	for _, sticky := range []float64{-1, 1, 7, math.NaN()} {
-		_, err := env.New(&fixture.Catch{}, env.Options{Sticky: sticky})
-		fixture.Refused(t, err, "sticky")
+		_, err := env.New(&testkit.Catch{}, env.Options{Sticky: sticky})
+		testkit.Refused(t, err, "sticky")
 	}
-	e := fixture.Must(env.New(&fixture.Catch{}, env.Options{}))(t)
+	e := testkit.Must(env.New(&testkit.Catch{}, env.Options{}))(t)
 	_, err := e.Step(0)
-	fixture.Refused(t, err, "call Reset")
-	fixture.Check(t, e.Reset(0))
+	testkit.Refused(t, err, "call Reset")
+	testkit.Check(t, e.Reset(0))
 	_, err = e.Step(0)
-	fixture.Refused(t, err, "call Serve")
+	testkit.Refused(t, err, "call Serve")
 	move(t, e, 0)
 	_, err = e.Serve()
-	fixture.Refused(t, err, "no serve is due")
+	testkit.Refused(t, err, "no serve is due")
 	_, err = e.Step(3)
-	fixture.Refused(t, err, "actions 0 to 2")
+	testkit.Refused(t, err, "actions 0 to 2")
 }
 
 func FuzzSavedGame(f *testing.F) {
 	o := env.Options{Sticky: 0.25, MaxNoopFrames: 3}
-	f.Add(fixture.Must(start(f, &fixture.Catch{}, o, 0).MarshalBinary())(f))
+	f.Add(testkit.Must(start(f, &testkit.Catch{}, o, 0).MarshalBinary())(f))
 	f.Add([]byte(`{"Version":1,"Position":{"Random":null}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if e := start(t, &fixture.Catch{}, o, 0); e.UnmarshalBinary(data) == nil && e.Playing() {
+		if e := start(t, &testkit.Catch{}, o, 0); e.UnmarshalBinary(data) == nil && e.Playing() {
 			move(t, e, 0)
 		}
 	})

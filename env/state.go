@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/breakout/breakout/internal/random"
+	"github.com/breakout/breakout/internal/sys/random"
 )
 
 const stateVersion = 1

@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/breakout/breakout/internal/fixture"
+	"github.com/breakout/breakout/internal/testkit"
 	"github.com/breakout/breakout/render"
 )
 
@@ -48,8 +48,8 @@ func dots(count int, atEnd func()) render.Frames {
 
 func TestAGIFPlaysBackEveryThirdFrameExactly(t *testing.T) {
 	var file bytes.Buffer
-	fixture.Check(t, render.WriteGIF(&file, dots(60, func() {})))
-	video, shown := fixture.Must(gif.DecodeAll(&file))(t), image.NewRGBA(dot(0).Rect)
+	testkit.Check(t, render.WriteGIF(&file, dots(60, func() {})))
+	video, shown := testkit.Must(gif.DecodeAll(&file))(t), image.NewRGBA(dot(0).Rect)
 	if len(video.Image) != 20 || video.Delay[0] != 5 || video.LoopCount != 0 {
 		t.Fatalf("%d frames, delay %d, loop count %d", len(video.Image), video.Delay[0], video.LoopCount)
 	}
@@ -63,7 +63,7 @@ func TestAGIFPlaysBackEveryThirdFrameExactly(t *testing.T) {
 func TestALongGIFTakesNoMoreMemory(t *testing.T) {
 	heapAtEnd := func(frames int) int {
 		var stats runtime.MemStats
-		fixture.Check(t, render.WriteGIF(io.Discard, dots(frames, func() {
+		testkit.Check(t, render.WriteGIF(io.Discard, dots(frames, func() {
 			runtime.GC()
 			runtime.ReadMemStats(&stats)
 		})))

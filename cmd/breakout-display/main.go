@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/breakout/breakout/internal/display"
+	"github.com/breakout/breakout/internal/show/display"
 )
 
 func main() { os.Exit(display.Main(os.Stdout, os.Stderr)) }

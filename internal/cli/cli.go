@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/breakout/breakout/internal/machine"
+	"github.com/breakout/breakout/internal/sys/machine"
 )
 
 // Main runs the breakout command and returns its exit code.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/breakout/breakout/internal/fixture"
-	"github.com/breakout/breakout/internal/install"
+	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 // bin holds the three programs, built as users build them.
@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
-	home := fixture.Must(install.Home())(t)
+	home := testkit.Must(install.Home())(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
@@ -81,7 +81,7 @@ func answer(t *testing.T, args ...string) (result map[string]any) {
 		t.Fatalf("%s: %v\n%s", cmd, err, said)
 	}
 	for line := range strings.Lines(string(output)) {
-		fixture.Check(t, json.Unmarshal([]byte(line), &result))
+		testkit.Check(t, json.Unmarshal([]byte(line), &result))
 	}
 	return result
 }
@@ -100,12 +100,12 @@ func TestSignalsSaveTheRun(t *testing.T) {
 		dir := t.TempDir()
 		train, output := breakout(t, "train", "--out", dir, "--head-width", "8", "--json"), new(strings.Builder)
 		train.Stdout = output
-		progress := fixture.Must(train.StderrPipe())(t)
-		fixture.Check(t, train.Start())
-		fixture.Must(bufio.NewReader(progress).ReadString('\n'))(t)
+		progress := testkit.Must(train.StderrPipe())(t)
+		testkit.Check(t, train.Start())
+		testkit.Must(bufio.NewReader(progress).ReadString('\n'))(t)
 		time.Sleep(100 * time.Millisecond)
-		fixture.Check(t, train.Process.Signal(signal))
-		fixture.Refused(t, train.Wait(), "exit status 1")
+		testkit.Check(t, train.Process.Signal(signal))
+		testkit.Refused(t, train.Wait(), "exit status 1")
 		steps := int(answer(t, "train", "--resume", dir, "--stop-after", "0")["steps"].(float64))
 		if !strings.Contains(output.String(), `"steps":`+strconv.Itoa(steps)+",") || !strings.Contains(output.String(), "interrupted") {
 			t.Errorf("%v: the checkpoint is at step %d, and it said %s", signal, steps, output)
@@ -114,7 +114,7 @@ func TestSignalsSaveTheRun(t *testing.T) {
 }
 
 func TestTheHeadlessProgramLinksNoDisplayAndNoEmulator(t *testing.T) {
-	linked := string(fixture.Must(exec.Command("ldd", filepath.Join(bin, "breakout")).Output())(t))
+	linked := string(testkit.Must(exec.Command("ldd", filepath.Join(bin, "breakout")).Output())(t))
 	if !strings.Contains(linked, "libc.so") || strings.Contains(linked, "libX") || strings.Contains(linked, "libGL") || strings.Contains(linked, "libale") {
 		t.Errorf("it links:\n%s", linked)
 	}

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/breakout/breakout/agent"
-	"github.com/breakout/breakout/internal/atomicfile"
-	"github.com/breakout/breakout/internal/builtin"
+	"github.com/breakout/breakout/agent/pretrained"
 	"github.com/breakout/breakout/internal/eval"
-	"github.com/breakout/breakout/internal/install"
-	"github.com/breakout/breakout/internal/rundir"
+	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/sys/outfile"
 )
 
 // playFlags are the flags that eval, watch and record share.
@@ -80,7 +80,7 @@ func (p *playFlags) announce(o eval.Options) {
 }
 
 func builtinModel(game string) (*agent.Model, error) {
-	model, err := builtin.Model()
+	model, err := pretrained.Model()
 	if err != nil {
 		return nil, fmt.Errorf("the built-in agent is damaged, so build breakout again from an intact clone: %w", err)
 	}
@@ -122,7 +122,7 @@ func evalCommand() *cobra.Command {
 		if *trace == "" {
 			err = run(nil)
 		} else {
-			err = atomicfile.Write(*trace, run)
+			err = outfile.Write(*trace, run)
 		}
 		if err != nil {
 			return err

@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/breakout/breakout/internal/config"
-	"github.com/breakout/breakout/internal/machine"
-	"github.com/breakout/breakout/internal/settings"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/sys/machine"
+	"github.com/breakout/breakout/internal/sys/settings"
 )
 
 func flagName(key string) string { return strings.ReplaceAll(strings.ToLower(key), "_", "-") }

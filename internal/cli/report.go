@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/breakout/breakout/internal/ledger"
+	"github.com/breakout/breakout/internal/paper/planted"
 	"github.com/breakout/breakout/internal/report"
-	"github.com/breakout/breakout/internal/rundir"
-	"github.com/breakout/breakout/internal/theory"
-	"github.com/breakout/breakout/internal/trend"
+	"github.com/breakout/breakout/internal/run/ledger"
+	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/stats"
 )
 
 func reportCommand() *cobra.Command {
@@ -67,10 +67,10 @@ For a sweep only its runs.csv is needed, and Figures 4 and 5 are written beside 
 	return cmd
 }
 
-func emitReport(cmd *cobra.Command, path string, findings trend.Findings) error {
+func emitReport(cmd *cobra.Command, path string, findings stats.Findings) error {
 	answer := struct {
 		Report   string         `json:"report"`
-		Findings trend.Findings `json:"findings,omitempty"`
+		Findings stats.Findings `json:"findings,omitempty"`
 	}{path, findings}
 	return emit(cmd, answer, fmt.Sprintf("%sWrote %s", findings, path))
 }
@@ -82,7 +82,7 @@ func theoryCommand() *cobra.Command {
 		Example: "  breakout theory --out runs/theory",
 		Args:    cobra.NoArgs,
 	}
-	o := theory.Options{Seeds: 20}
+	o := planted.Options{Seeds: 20}
 	dir := cmd.Flags().String("out", "", "the `DIR` to write report.html in")
 	_ = cmd.MarkFlagRequired("out") // fails only for a flag that does not exist
 	countFlag(cmd, &o.Seeds, "seeds", 2, 1000, "runs for each point")
@@ -98,7 +98,7 @@ func theoryCommand() *cobra.Command {
 		}
 		o.Progress = cmd.ErrOrStderr()
 		out := filepath.Join(*dir, rundir.ReportFile)
-		findings, err := theory.Report(cmd.Context(), out, o)
+		findings, err := planted.Report(cmd.Context(), out, o)
 		if err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/breakout/breakout/internal/fixture"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 // It needs the cluster that `make test-slurm` starts.
@@ -16,7 +16,7 @@ func TestSlurmGivesTheModelsOfALocalSweep(t *testing.T) {
 	local, dir := t.TempDir(), filepath.Join(t.TempDir(), "with space")
 	answer(t, sweepArgs(t, local, "--episodes", "80")...)
 	job := answer(t, sweepArgs(t, dir, "--episodes", "80", "--slurm", "--", "--time", "10")...)["job"].(string)
-	slurm := func(args ...string) []byte { return fixture.Must(exec.Command(args[0], args[1:]...).Output())(t) }
+	slurm := func(args ...string) []byte { return testkit.Must(exec.Command(args[0], args[1:]...).Output())(t) }
 
 	// The first task is told that its time is up, as Slurm would tell it, and the second is pre-empted.
 	for i, disturb := range [][]string{{"scancel", "--batch", "--signal", "USR1", job + "_1"}, {"scontrol", "requeue", job + "_2"}} {
@@ -30,7 +30,7 @@ func TestSlurmGivesTheModelsOfALocalSweep(t *testing.T) {
 
 	sameSweeps(t, dir, local)
 	for _, run := range runsIn(t, dir)[:2] {
-		if log := fixture.Read(t, dir, "logs", filepath.Base(run)+".log"); !regexp.MustCompile(`from step [1-9]`).Match(log) {
+		if log := testkit.Read(t, dir, "logs", filepath.Base(run)+".log"); !regexp.MustCompile(`from step [1-9]`).Match(log) {
 			t.Errorf("%s was not resumed in mid-run:\n%s", filepath.Base(run), log)
 		}
 	}

@@ -12,12 +12,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/breakout/breakout/ale"
-	"github.com/breakout/breakout/internal/config"
-	"github.com/breakout/breakout/internal/machine"
-	"github.com/breakout/breakout/internal/qnet"
-	"github.com/breakout/breakout/internal/rundir"
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/stats"
 	"github.com/breakout/breakout/internal/sweep"
-	"github.com/breakout/breakout/internal/trend"
+	"github.com/breakout/breakout/internal/sys/machine"
 )
 
 type sweepFlags struct {
@@ -158,7 +158,7 @@ func (f *sweepFlags) runHere(cmd *cobra.Command, pending []sweep.Job, done int) 
 		if err := job.Config.FitsIn(memory); err != nil {
 			return usage(err)
 		}
-		largest = max(largest, job.Config.MemoryBytes(qnet.MaxActions))
+		largest = max(largest, job.Config.MemoryBytes(nn.MaxActions))
 	}
 	room := max(1, memory/largest)
 	if min(f.Jobs, len(pending)) > room {
@@ -178,7 +178,7 @@ func (f *sweepFlags) runHere(cmd *cobra.Command, pending []sweep.Job, done int) 
 	answer := struct {
 		sweep.Summary
 		Skipped  int            `json:"skipped"`
-		Findings trend.Findings `json:"findings"`
+		Findings stats.Findings `json:"findings"`
 	}{summary, done, findings}
 	text := fmt.Sprintf("%d runs finished, %d failed, %d were already done.", summary.Finished, len(summary.Failed), done)
 	if findings != nil {

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/breakout/breakout/internal/fixture"
-	"github.com/breakout/breakout/internal/ledger"
-	"github.com/breakout/breakout/internal/rundir"
+	"github.com/breakout/breakout/internal/run/ledger"
+	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 // sweepArgs are those of a sweep of three runs.
 func sweepArgs(t *testing.T, dir string, more ...string) []string {
-	file := fixture.File(t, "sweep.toml", []byte("buffer_size = [50, 70, 90]"))
+	file := testkit.File(t, "sweep.toml", []byte("buffer_size = [50, 70, 90]"))
 	return slices.Concat([]string{"sweep", file, "--out", dir}, quick, more)
 }
 
@@ -28,18 +28,18 @@ func logged(path string) int {
 }
 
 func runsIn(t *testing.T, dir string) []string {
-	return fixture.Must(filepath.Glob(filepath.Join(dir, "*-seed0")))(t)
+	return testkit.Must(filepath.Glob(filepath.Join(dir, "*-seed0")))(t)
 }
 
 func sameSweeps(t *testing.T, dir, want string) {
 	t.Helper()
-	rows, runs := fixture.Must(ledger.Read(dir))(t), runsIn(t, want)
+	rows, runs := testkit.Must(ledger.Read(dir))(t), runsIn(t, want)
 	if len(rows) != 3 || len(runs) != 3 {
 		t.Fatalf("%d rows and %d runs, want 3", len(rows), len(runs))
 	}
 	for _, run := range runs {
 		for _, file := range []string{rundir.ModelFile, rundir.GamesFile} {
-			if !bytes.Equal(fixture.Read(t, run, file), fixture.Read(t, dir, filepath.Base(run), file)) {
+			if !bytes.Equal(testkit.Read(t, run, file), testkit.Read(t, dir, filepath.Base(run), file)) {
 				t.Errorf("%s of %s differs", file, filepath.Base(run))
 			}
 		}
@@ -51,14 +51,14 @@ func TestAKilledSweepGoesOnToTheSameModels(t *testing.T) {
 	answer(t, sweepArgs(t, straight, "--episodes", "10")...)
 	args := sweepArgs(t, dir, "--episodes", "10", "--jobs", "1")
 	sweep := breakout(t, args...)
-	fixture.Check(t, sweep.Start())
+	testkit.Check(t, sweep.Start())
 	eventually(t, "the second run is under way", func() bool {
 		runs := runsIn(t, dir)
 		return len(runs) >= 2 && logged(runs[1]) > 0
 	})
-	fixture.Check(t, sweep.Process.Kill())
-	fixture.Refused(t, sweep.Wait(), "killed")
-	done := len(fixture.Must(ledger.Read(dir))(t))
+	testkit.Check(t, sweep.Process.Kill())
+	testkit.Refused(t, sweep.Wait(), "killed")
+	done := len(testkit.Must(ledger.Read(dir))(t))
 	if got := answer(t, args...); done == 0 || got["skipped"] != float64(done) || got["finished"] != float64(3-done) {
 		t.Errorf("with %d rows recorded, got %v", done, got)
 	}

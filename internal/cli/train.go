@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/breakout/breakout/internal/config"
-	"github.com/breakout/breakout/internal/install"
-	"github.com/breakout/breakout/internal/machine"
-	"github.com/breakout/breakout/internal/rundir"
-	"github.com/breakout/breakout/internal/train"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/run/train"
+	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/sys/machine"
 )
 
 // runsDir holds the runs that were given no --out.

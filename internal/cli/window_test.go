@@ -11,32 +11,32 @@ import (
 	"testing"
 	"time"
 
-	"github.com/breakout/breakout/internal/fixture"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 // startDisplay starts Xvfb for this test's commands, and returns the file that holds its screen.
 func startDisplay(t *testing.T, options ...string) string {
 	dir := t.TempDir()
 	server := exec.Command("Xvfb", append([]string{"-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset", "-fbdir", dir}, options...)...)
-	number := fixture.Must(server.StdoutPipe())(t)
-	fixture.Check(t, server.Start())
+	number := testkit.Must(server.StdoutPipe())(t)
+	testkit.Check(t, server.Start())
 	t.Cleanup(func() { _, _ = server.Process.Signal(syscall.SIGTERM), server.Wait() })
-	t.Setenv("DISPLAY", ":"+strings.TrimSpace(fixture.Must(bufio.NewReader(number).ReadString('\n'))(t)))
+	t.Setenv("DISPLAY", ":"+strings.TrimSpace(testkit.Must(bufio.NewReader(number).ReadString('\n'))(t)))
 	return filepath.Join(dir, "Xvfb_screen0")
 }
 
 func TestTheWindowMovesPausesAndSteps(t *testing.T) {
 	screen := startDisplay(t)
 	watch := breakout(t, "watch", "--policy", "random")
-	fixture.Check(t, watch.Start())
+	testkit.Check(t, watch.Start())
 	xdotool := func(args ...string) error { return exec.Command("xdotool", args...).Run() }
 	eventually(t, "the window has the focus", func() bool { return xdotool("search", "--onlyvisible", "--name", "^breakout$", "windowfocus") == nil })
-	press := func(key string) { fixture.Check(t, xdotool("keydown", key, "sleep", "0.3", "keyup", key)) }
+	press := func(key string) { testkit.Check(t, xdotool("keydown", key, "sleep", "0.3", "keyup", key)) }
 
-	shown := fixture.Read(t, screen)
+	shown := testkit.Read(t, screen)
 	changed := func() bool {
 		before := shown
-		shown = fixture.Read(t, screen)
+		shown = testkit.Read(t, screen)
 		return !bytes.Equal(before, shown)
 	}
 	still := func() bool {
@@ -59,7 +59,7 @@ func TestTheWindowMovesPausesAndSteps(t *testing.T) {
 	press("space")
 	moves()
 	press("q")
-	fixture.Check(t, watch.Wait())
+	testkit.Check(t, watch.Wait())
 }
 
 func TestWatchRecordAndEvalPlayTheSameGame(t *testing.T) {

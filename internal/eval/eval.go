@@ -16,8 +16,8 @@ import (
 
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/ale"
-	"github.com/breakout/breakout/internal/progress"
-	"github.com/breakout/breakout/internal/qnet"
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/sys/progress"
 )
 
 // Options say what to evaluate and how.
@@ -112,7 +112,7 @@ type game struct {
 	score, steps int
 	truncated    bool
 	fingerprint  uint64
-	chosen       [qnet.MaxActions]int
+	chosen       [nn.MaxActions]int
 	trace        bytes.Buffer
 }
 
@@ -170,7 +170,7 @@ func play(ctx context.Context, player *Player, index int, traced bool) (*game, e
 			return nil, err
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case !qnet.Finite(move.Q):
+		case !nn.Finite(move.Q):
 			return nil, errors.New("the model's Q-values are not finite: its training diverged")
 		}
 		g.truncated = move.Truncated

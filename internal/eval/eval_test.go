@@ -12,17 +12,17 @@ import (
 
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/fixture"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 func options(t *testing.T, protocol string, games int) Options {
-	o := Options{Protocol: fixture.Must(Named(protocol))(t), Threads: 2, Progress: io.Discard}
+	o := Options{Protocol: testkit.Must(Named(protocol))(t), Threads: 2, Progress: io.Discard}
 	o.Protocol.Games = games
 	return o
 }
 
 func untrained(t *testing.T, game string) *agent.Model {
-	a := fixture.Must(agent.New(game, 4, agent.DefaultSettings(), 1))(t)
+	a := testkit.Must(agent.New(game, 4, agent.DefaultSettings(), 1))(t)
 	defer a.Close()
 	return a.Model()
 }
@@ -33,7 +33,7 @@ func TestResultsAndTracesDependOnTheSeedAndNotOnThreads(t *testing.T) {
 	run := func(threads, seed int) []any {
 		var trace bytes.Buffer
 		o.Threads, o.Protocol.Seed, o.Trace = threads, seed, &trace
-		return []any{fixture.Must(Run(t.Context(), o))(t), trace.String()}
+		return []any{testkit.Must(Run(t.Context(), o))(t), trace.String()}
 	}
 	if one := run(1, 0); !reflect.DeepEqual(one, run(3, 0)) || one[1] == run(3, 1)[1] {
 		t.Error("threads changed the games, or the seed did not")
@@ -43,22 +43,22 @@ func TestResultsAndTracesDependOnTheSeedAndNotOnThreads(t *testing.T) {
 func TestATraceReplaysInABareEmulator(t *testing.T) {
 	o, trace := options(t, "paper", 4), new(bytes.Buffer)
 	o.Trace = trace
-	result, emulator := fixture.Must(Run(t.Context(), o))(t), fixture.Emulator(t, "breakout")
+	result, emulator := testkit.Must(Run(t.Context(), o))(t), testkit.Emulator(t, "breakout")
 	var scores []int
 	frame := 0
 	for text := range bytes.Lines(trace.Bytes()) {
 		var line traceLine
-		fixture.Check(t, json.Unmarshal(text, &line))
+		testkit.Check(t, json.Unmarshal(text, &line))
 		if line.Game == len(scores) {
-			fixture.Check(t, emulator.Reset())
+			testkit.Check(t, emulator.Reset())
 			scores, frame = append(scores, 0), 0
 		}
 		for ; frame < line.Frame; frame++ {
-			fixture.Must(emulator.Act(0))(t)
+			testkit.Must(emulator.Act(0))(t)
 		}
 		reward := 0
 		for ; frame < line.Frame+env.FramesPerStep; frame++ {
-			reward += fixture.Must(emulator.Act(line.Action))(t)
+			reward += testkit.Must(emulator.Act(line.Action))(t)
 		}
 		if scores[line.Game] += reward; reward != line.Reward || emulator.Lives() != line.Lives {
 			t.Fatalf("%s replays with reward %d and %d lives", text, reward, emulator.Lives())
@@ -74,9 +74,9 @@ type alwaysLeft struct{}
 func (alwaysLeft) Best(*env.Observation) (int, []float32) { return 3, nil }
 
 func TestAPolicyThatNeverFiresFinishesAndIsCalledCollapsed(t *testing.T) {
-	emulator, protocol := fixture.Emulator(t, "breakout"), options(t, "paper", 2).Protocol
-	player := fixture.Must(NewPlayer(emulator, alwaysLeft{}, protocol))(t)
-	one := fixture.Must(play(t.Context(), player, 0, false))(t)
+	emulator, protocol := testkit.Emulator(t, "breakout"), options(t, "paper", 2).Protocol
+	player := testkit.Must(NewPlayer(emulator, alwaysLeft{}, protocol))(t)
+	one := testkit.Must(play(t.Context(), player, 0, false))(t)
 	result := summarize([]*game{one, one}, emulator.Actions(), protocol)
 	if result.Truncated != 0 || !emulator.GameOver() || result.Actions["LEFT"] != 2*(one.steps-5) || result.DistinctGames != 1 {
 		t.Errorf("got %+v", result)
@@ -93,7 +93,7 @@ func TestTruncatedGamesAreCountedInValidJSON(t *testing.T) {
 		o := options(t, "sticky", games)
 		o.Protocol.MaxFrames = 40
 		var result Result
-		fixture.Check(t, json.Unmarshal(fixture.Must(json.Marshal(fixture.Must(Run(t.Context(), o))(t)))(t), &result))
+		testkit.Check(t, json.Unmarshal(testkit.Must(json.Marshal(testkit.Must(Run(t.Context(), o))(t)))(t), &result))
 		if result.Truncated != games || result.Protocol != o.Protocol || result.Protocol.Sticky != 0.25 || !strings.Contains(result.Warnings[0], "truncated") {
 			t.Errorf("got %+v", result)
 		}
@@ -109,7 +109,7 @@ func TestTheIntervalIsAboutTwoStandardErrors(t *testing.T) {
 
 func TestAModelOfAnotherGameIsRefused(t *testing.T) {
 	_, err := Options{Model: untrained(t, "breakout"), Game: "pong"}.Open()
-	fixture.Refused(t, err, "trained on breakout, not on pong")
+	testkit.Refused(t, err, "trained on breakout, not on pong")
 	_, err = Options{Model: untrained(t, "pong")}.Open()
-	fixture.Refused(t, err, "4 actions", "another game")
+	testkit.Refused(t, err, "4 actions", "another game")
 }

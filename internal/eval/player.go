@@ -2,7 +2,7 @@ package eval
 
 import (
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/random"
+	"github.com/breakout/breakout/internal/sys/random"
 )
 
 // Policy picks actions. *agent.Policy is one.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/settings"
+	"github.com/breakout/breakout/internal/sys/settings"
 )
 
 // Protocol is everything about how games are played that affects their scores.

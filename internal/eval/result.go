@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/breakout/breakout/internal/random"
+	"github.com/breakout/breakout/internal/sys/random"
 )
 
 // Result sums up the games. Scores are raw, over all lives.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/breakout/breakout/internal/cli"
-	"github.com/breakout/breakout/internal/fixture"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 // release is the commit whose files and outputs are in testdata.
@@ -36,14 +36,14 @@ type workspace struct {
 
 // withReleasedFiles unpacks what the release stored, for a program to work on.
 func withReleasedFiles(t *testing.T, program string) workspace {
-	archive := fixture.Must(zip.OpenReader(pinned("files.zip")))(t)
+	archive := testkit.Must(zip.OpenReader(pinned("files.zip")))(t)
 	defer archive.Close()
 	w := workspace{t, program, t.TempDir()}
-	fixture.Check(t, os.CopyFS(w.dir, archive))
+	testkit.Check(t, os.CopyFS(w.dir, archive))
 	return w
 }
 
-func today(t *testing.T) string { return fixture.Must(os.Executable())(t) }
+func today(t *testing.T) string { return testkit.Must(os.Executable())(t) }
 
 func pinned(name string) string { return filepath.Join("testdata", release, name) }
 
@@ -62,4 +62,4 @@ func (w workspace) run(arguments string) string {
 	return string(output)
 }
 
-func (w workspace) read(name string) []byte { return fixture.Read(w.t, w.dir, name) }
+func (w workspace) read(name string) []byte { return testkit.Read(w.t, w.dir, name) }

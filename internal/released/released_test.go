@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/breakout/breakout/internal/fixture"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 var presets = []string{"appendix-f", "appendix-f-games", "algorithm-1", "strong"}
@@ -27,7 +27,7 @@ func TestWhatHeldForTheReleaseStillHolds(t *testing.T) {
 	for name, survey := range surveys {
 		t.Run(name, func(t *testing.T) {
 			facts := survey(withReleasedFiles(t, today(t)))
-			for fact := range strings.Lines(string(fixture.Read(t, pinned(name+".txt")))) {
+			for fact := range strings.Lines(string(testkit.Read(t, pinned(name+".txt")))) {
 				if fact = strings.TrimSpace(fact); !slices.Contains(facts, fact) {
 					t.Errorf("this does not hold: %s", fact)
 				}
@@ -74,7 +74,7 @@ func storedFiles(w workspace) []string {
 	facts = append(facts, w.values("train --resume finished", "steps", "seconds", "rate", "test.scores", "best.steps")...)
 	facts = append(facts, w.values("sweep sweep.toml --out table --seeds 2", "finished", "skipped")...)
 	facts = append(facts, w.values("sweep appendix-f --out published --dry-run", "commands")...)
-	for _, model := range fixture.Must(filepath.Glob(filepath.Join(w.dir, "table/*/model.safetensors")))(w.t) {
+	for _, model := range testkit.Must(filepath.Glob(filepath.Join(w.dir, "table/*/model.safetensors")))(w.t) {
 		facts = append(facts, w.hashes(strings.TrimPrefix(model, w.dir+"/"))...)
 	}
 	return facts
@@ -92,7 +92,7 @@ func protocolGames(w workspace) (facts []string) {
 }
 
 func (w workspace) answer(command string) (answer any) {
-	fixture.Check(w.t, json.Unmarshal([]byte(w.run(command+" --json")), &answer))
+	testkit.Check(w.t, json.Unmarshal([]byte(w.run(command+" --json")), &answer))
 	return answer
 }
 
@@ -159,19 +159,19 @@ func TestPin(t *testing.T) {
 	if *pin == "" {
 		t.Skip("it writes testdata, when -pin names a released program")
 	}
-	fixture.Check(t, os.MkdirAll(pinned(""), 0o777))
+	testkit.Check(t, os.MkdirAll(pinned(""), 0o777))
 	pinFiles(workspace{t, *pin, t.TempDir()})
 	for name, survey := range surveys {
 		facts := slices.Compact(slices.Sorted(slices.Values(survey(withReleasedFiles(t, *pin)))))
-		fixture.Check(t, os.WriteFile(pinned(name+".txt"), []byte(strings.Join(facts, "\n")+"\n"), 0o666))
+		testkit.Check(t, os.WriteFile(pinned(name+".txt"), []byte(strings.Join(facts, "\n")+"\n"), 0o666))
 	}
 }
 
 func pinFiles(w workspace) {
 	t := w.t
 	write := func(name string, data []byte) {
-		fixture.Check(t, os.MkdirAll(filepath.Dir(filepath.Join(w.dir, name)), 0o777))
-		fixture.Check(t, os.WriteFile(filepath.Join(w.dir, name), data, 0o666))
+		testkit.Check(t, os.MkdirAll(filepath.Dir(filepath.Join(w.dir, name)), 0o777))
+		testkit.Check(t, os.WriteFile(filepath.Join(w.dir, name), data, 0o666))
 	}
 	for _, preset := range presets {
 		w.run("train --stop-after 0 --out scratch/" + preset + " --preset " + preset)
@@ -186,12 +186,12 @@ func pinFiles(w workspace) {
 		"[[grid]]\nname = \"figure4\"\nbuffer_size = [20, 30]\n"))
 	w.run("sweep sweep.toml --out scratch/table")
 	write("table/runs.csv", w.read("scratch/table/runs.csv"))
-	write("published/runs.csv", fixture.Read(t, "../../results/appendix-f/runs.csv"))
-	fixture.Check(t, os.RemoveAll(filepath.Join(w.dir, "scratch")))
+	write("published/runs.csv", testkit.Read(t, "../../results/appendix-f/runs.csv"))
+	testkit.Check(t, os.RemoveAll(filepath.Join(w.dir, "scratch")))
 
 	var file bytes.Buffer
 	archive := zip.NewWriter(&file)
-	fixture.Check(t, archive.AddFS(os.DirFS(w.dir)))
-	fixture.Check(t, archive.Close())
-	fixture.Check(t, os.WriteFile(pinned("files.zip"), file.Bytes(), 0o666))
+	testkit.Check(t, archive.AddFS(os.DirFS(w.dir)))
+	testkit.Check(t, archive.Close())
+	testkit.Check(t, os.WriteFile(pinned("files.zip"), file.Bytes(), 0o666))
 }

@@ -10,13 +10,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/breakout/breakout/internal/qnet"
+	"github.com/breakout/breakout/internal/nn"
 )
 
 // A slot holds a state's newest frame and the step taken from that state. The next state is in the
 // next slot. A terminal step needs no next state, so the next life starts there instead.
 const (
-	frameBytes = qnet.Side * qnet.Side
+	frameBytes = nn.Side * nn.Side
 
 	ageAt    = frameBytes // how many earlier slots are in the state's stack
 	kindAt   = frameBytes + 1
@@ -44,13 +44,13 @@ type Ring struct {
 
 // Transition is one stored step.
 type Transition struct {
-	State, Next qnet.State // Next is unset when Terminal
+	State, Next nn.State // Next is unset when Terminal
 	Action      int
 	Terminal    bool
 }
 
 // Slots is the length of a ring that New makes.
-func Slots(size, lagSteps int) int { return size + qnet.History + 2*lagSteps + 1 }
+func Slots(size, lagSteps int) int { return size + nn.History + 2*lagSteps + 1 }
 
 // New returns a ring that samples from its last size slots, at least 2. A sampled transition
 // stays intact for lagSteps more steps.
@@ -78,14 +78,14 @@ func (r *Ring) slot(serial int) *[SlotBytes]byte {
 	return (*[SlotBytes]byte)(r.memory[serial%r.slots*SlotBytes:])
 }
 
-func (r *Ring) putState(frame *qnet.Frame, age byte) {
+func (r *Ring) putState(frame *nn.Frame, age byte) {
 	s := r.slot(r.head)
 	copy(s[:], frame[:])
 	s[ageAt], s[kindAt], s[actionAt], s[rewardAt] = age, stateOnly, 0, 0
 }
 
 // Begin starts a life whose first state is four copies of frame.
-func (r *Ring) Begin(frame *qnet.Frame) {
+func (r *Ring) Begin(frame *nn.Frame) {
 	if r.Begun() && r.slot(r.head)[ageAt] > 0 {
 		r.head++ // the last step bootstraps from this state
 	}
@@ -96,7 +96,7 @@ func (r *Ring) Begin(frame *qnet.Frame) {
 func (r *Ring) Begun() bool { return r.slot(r.head)[kindAt] == stateOnly }
 
 // Add stores a step from the current state, and the frame that it led to.
-func (r *Ring) Add(action int, reward int8, isTerminal bool, next *qnet.Frame) {
+func (r *Ring) Add(action int, reward int8, isTerminal bool, next *nn.Frame) {
 	s := r.slot(r.head)
 	s[kindAt], s[actionAt], s[rewardAt] = ordinary, byte(action), byte(reward)
 	r.head++
@@ -104,7 +104,7 @@ func (r *Ring) Add(action int, reward int8, isTerminal bool, next *qnet.Frame) {
 		s[kindAt], r.slot(r.head)[kindAt] = terminal, empty
 		return
 	}
-	r.putState(next, min(s[ageAt]+1, qnet.History-1))
+	r.putState(next, min(s[ageAt]+1, nn.History-1))
 }
 
 // Window gives the serials that AppendChain draws from: oldest to end-1.
@@ -145,7 +145,7 @@ func (r *Ring) Return(serial, n int, gamma float32) (reward, discount float32, l
 
 // Holds reports whether At can return a step.
 func (r *Ring) Holds(serial int) bool {
-	return serial >= 0 && serial < r.head && r.head-serial <= r.slots-qnet.History && r.slot(serial)[kindAt] >= ordinary
+	return serial >= 0 && serial < r.head && r.head-serial <= r.slots-nn.History && r.slot(serial)[kindAt] >= ordinary
 }
 
 // At returns a step. Its frames point into the ring.
@@ -158,10 +158,10 @@ func (r *Ring) At(serial int) Transition {
 	return t
 }
 
-func (r *Ring) state(serial int) (state qnet.State) {
+func (r *Ring) state(serial int) (state nn.State) {
 	age := int(r.slot(serial)[ageAt])
 	for i := range state {
-		state[i] = (*qnet.Frame)(r.slot(serial - min(age, qnet.History-1-i))[:])
+		state[i] = (*nn.Frame)(r.slot(serial - min(age, nn.History-1-i))[:])
 	}
 	return state
 }
@@ -199,7 +199,7 @@ func (r *Ring) Read(from io.Reader, steps, actions int) error {
 		if serial == head {
 			inOrder = kind <= stateOnly
 		}
-		if !inOrder || kind > terminal || int(s[ageAt]) > min(serial, qnet.History-1) || int(s[actionAt]) >= actions {
+		if !inOrder || kind > terminal || int(s[ageAt]) > min(serial, nn.History-1) || int(s[actionAt]) >= actions {
 			return errors.New("its replay buffer is damaged")
 		}
 		lastKind = kind

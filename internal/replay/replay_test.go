@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/breakout/breakout/internal/fixture"
-	"github.com/breakout/breakout/internal/qnet"
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 // A diary plays lives of numbered frames into a ring, and keeps the plain record of each step.
@@ -19,7 +19,7 @@ type diary struct {
 	rewards       map[stack]float32
 }
 
-type stack [qnet.History]int
+type stack [nn.History]int
 
 type entry struct {
 	next     stack
@@ -28,19 +28,19 @@ type entry struct {
 }
 
 func newDiary(t testing.TB, size, lagSteps int) *diary {
-	ring := fixture.Must(New(size, lagSteps))(t)
+	ring := testkit.Must(New(size, lagSteps))(t)
 	t.Cleanup(ring.Close)
 	return &diary{Ring: ring, byState: map[stack]entry{}, rewards: map[stack]float32{}}
 }
 
-func (d *diary) frame() *qnet.Frame {
+func (d *diary) frame() *nn.Frame {
 	d.frames++
-	frame := new(qnet.Frame)
+	frame := new(nn.Frame)
 	binary.LittleEndian.PutUint32(frame[:], uint32(d.frames))
 	return frame
 }
 
-func numbers(state qnet.State) (s stack) {
+func numbers(state nn.State) (s stack) {
 	for i, frame := range state {
 		if frame != nil {
 			s[i] = int(binary.LittleEndian.Uint32(frame[:]))
@@ -212,7 +212,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, head int64, steps int, tails []byte) {
 		const tail = SlotBytes - frameBytes
 		d, count := newDiary(t, 2, 0), min(len(tails)/tail, 10)
-		saved := fixture.Must(binary.Append(nil, binary.LittleEndian, [2]int64{head, int64(count)}))(t)
+		saved := testkit.Must(binary.Append(nil, binary.LittleEndian, [2]int64{head, int64(count)}))(t)
 		for i := range count {
 			saved = append(append(saved, make([]byte, frameBytes)...), tails[i*tail:][:tail]...)
 		}
@@ -220,7 +220,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		var again bytes.Buffer
-		if fixture.Check(t, d.Write(&again)); !bytes.Equal(again.Bytes(), saved) {
+		if testkit.Check(t, d.Write(&again)); !bytes.Equal(again.Bytes(), saved) {
 			t.Fatal("an accepted ring did not come back the same")
 		}
 		rng := rand.New(rand.NewPCG(1, 1))

@@ -8,12 +8,11 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/breakout/breakout/internal/chart"
-	"github.com/breakout/breakout/internal/config"
-	"github.com/breakout/breakout/internal/ledger"
-	"github.com/breakout/breakout/internal/page"
-	"github.com/breakout/breakout/internal/rate"
-	"github.com/breakout/breakout/internal/trend"
+	"github.com/breakout/breakout/internal/report/chart"
+	"github.com/breakout/breakout/internal/report/page"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/ledger"
+	"github.com/breakout/breakout/internal/stats"
 )
 
 const (
@@ -27,7 +26,7 @@ const (
 type figure struct {
 	name     string
 	section  page.Section
-	findings trend.Findings
+	findings stats.Findings
 }
 
 // A series is the rows that differ only in their seed and in what a figure varies.
@@ -70,8 +69,8 @@ func findSeries(rows []ledger.Row, grid string, forget func(*config.Config)) []s
 	return all
 }
 
-func (s series) samples(x, y func(ledger.Row) float64) trend.Samples {
-	samples := trend.Samples{}
+func (s series) samples(x, y func(ledger.Row) float64) stats.Samples {
+	samples := stats.Samples{}
 	for _, row := range s.rows {
 		samples.Add(x(row), y(row))
 	}
@@ -108,14 +107,14 @@ func figure4(rows []ledger.Row) figure {
 	for color, s := range findSeries(rows, f.name, func(c *config.Config) { c.BufferSize = 0 }) {
 		errors := s.samples(root, func(row ledger.Row) float64 { return perfectScore - row.TestScore })
 		c.AddTrend(s.label, color, errors)
-		line, spread := trend.Fit(errors), trend.Fit(errors.Spreads())
+		line, spread := stats.FitLine(errors), stats.FitLine(errors.Spreads())
 		evidence := spread.String()
 		if !spread.Defined {
 			evidence = "no fit: it takes three seeds at each of three buffer sizes"
 		}
 		f.findings = append(f.findings,
-			trend.Finding{Claim: s.claim("Test error rises linearly with 1/√N"), Verdict: line.RisesLinearly(), Evidence: line.String()},
-			trend.Finding{Claim: s.claim("The spread between seeds is smaller at large N"), Verdict: spread.Rises(), Evidence: evidence})
+			stats.Finding{Claim: s.claim("Test error rises linearly with 1/√N"), Verdict: line.RisesLinearly(), Evidence: line.String()},
+			stats.Finding{Claim: s.claim("The spread between seeds is smaller at large N"), Verdict: spread.Rises(), Evidence: evidence})
 
 		scores, lengths := s.samples(buffer, testScore), s.samples(buffer, steps)
 		for _, n := range scores.Xs() {
@@ -144,13 +143,13 @@ func figure5(rows []ledger.Row) figure {
 	for color, s := range findSeries(rows, f.name, forgetEpsilonStart) {
 		rates, scores := s.samples(start, func(row ledger.Row) float64 { return row.Rate }), s.samples(start, testScore)
 		c.AddTrend(s.label, color, rates)
-		line := trend.Fit(rates)
-		f.findings = append(f.findings, trend.Finding{Claim: s.claim("The convergence rate rises linearly with ε₀"), Verdict: line.RisesLinearly(), Evidence: line.String()})
+		line := stats.FitLine(rates)
+		f.findings = append(f.findings, stats.Finding{Claim: s.claim("The convergence rate rises linearly with ε₀"), Verdict: line.RisesLinearly(), Evidence: line.String()})
 		for _, x := range scores.Xs() {
 			table = append(table, []string{s.claim(fmt.Sprint(x)), strconv.Itoa(len(scores[x])), meanAndSpread(rates[x], 5), meanAndSpread(scores[x], 1)})
 		}
 		episodes, gamma := s.shared.Episodes, s.shared.Gamma
-		drift, walk, ok := rate.Nulls(episodes)
+		drift, walk, ok := stats.Nulls(episodes)
 		if null := (chart.Level{Label: fmt.Sprintf("null: straight drift, %d episodes", episodes), From: drift}); ok && !slices.Contains(c.Levels, null) {
 			c.Levels = append(c.Levels, null, chart.Level{Label: fmt.Sprintf("null: random walk, %d episodes", episodes), From: walk})
 			text = append(text, fmt.Sprintf("Weights that never converge have a rate too. Over %d episodes, a straight drift gives %.4f and a random walk %.4f. "+

@@ -13,11 +13,11 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/breakout/breakout/internal/chart"
-	"github.com/breakout/breakout/internal/config"
-	"github.com/breakout/breakout/internal/install"
-	"github.com/breakout/breakout/internal/page"
-	"github.com/breakout/breakout/internal/rundir"
+	"github.com/breakout/breakout/internal/report/chart"
+	"github.com/breakout/breakout/internal/report/page"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/sys/install"
 )
 
 // Breakout's random and human scores, as in the usual table for human-normalised results.

@@ -8,18 +8,18 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/breakout/breakout/internal/atomicfile"
-	"github.com/breakout/breakout/internal/chart"
-	"github.com/breakout/breakout/internal/config"
-	"github.com/breakout/breakout/internal/ledger"
-	"github.com/breakout/breakout/internal/page"
-	"github.com/breakout/breakout/internal/trend"
+	"github.com/breakout/breakout/internal/report/chart"
+	"github.com/breakout/breakout/internal/report/page"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/ledger"
+	"github.com/breakout/breakout/internal/stats"
+	"github.com/breakout/breakout/internal/sys/outfile"
 )
 
 // Sweep writes the page on a sweep's rows, and Figures 4 and 5 beside it.
-func Sweep(out string, rows []ledger.Row) (trend.Findings, error) {
+func Sweep(out string, rows []ledger.Row) (stats.Findings, error) {
 	var (
-		findings trend.Findings
+		findings stats.Findings
 		sections []page.Section
 	)
 	for _, f := range []figure{figure4(rows), figure5(rows)} {
@@ -51,7 +51,7 @@ func writeImages(stem string, c chart.Chart) error {
 	if err := errors.Join(svgErr, pngErr); err != nil {
 		return err
 	}
-	return errors.Join(atomicfile.WriteBytes(stem+".svg", svg), atomicfile.WriteBytes(stem+".png", png))
+	return errors.Join(outfile.WriteBytes(stem+".svg", svg), outfile.WriteBytes(stem+".png", png))
 }
 
 // allPoints lists every distinct set of settings, whether or not a figure shows it.

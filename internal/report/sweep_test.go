@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/breakout/breakout/internal/config"
-	"github.com/breakout/breakout/internal/fixture"
-	"github.com/breakout/breakout/internal/ledger"
-	"github.com/breakout/breakout/internal/trend"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/ledger"
+	"github.com/breakout/breakout/internal/stats"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 // planted makes rows that follow both of the paper's lines at the given strength.
@@ -32,9 +32,9 @@ func planted(strength, gamma float64) (rows []ledger.Row) {
 func TestEachSetOfSettingsGetsItsOwnVerdicts(t *testing.T) {
 	dir := t.TempDir()
 	rows := append(append(planted(1, 0.7), planted(0, 0.8)...), planted(-1, 0.9)...)
-	want := map[string]trend.Verdict{"(gamma = 0.7)": trend.Supported, "(gamma = 0.8)": trend.TooNoisy, "(gamma = 0.9)": trend.Contradicted}
+	want := map[string]stats.Verdict{"(gamma = 0.7)": stats.Supported, "(gamma = 0.8)": stats.TooNoisy, "(gamma = 0.9)": stats.Contradicted}
 	judged := 0
-	for _, f := range fixture.Must(Sweep(filepath.Join(dir, "report.html"), rows))(t) {
+	for _, f := range testkit.Must(Sweep(filepath.Join(dir, "report.html"), rows))(t) {
 		if at := strings.LastIndex(f.Claim, "("); strings.Contains(f.Claim, "linearly") {
 			if judged++; f.Verdict != want[f.Claim[at:]] || !strings.Contains(f.Evidence, "20 runs") {
 				t.Errorf("%+v", f)
@@ -44,9 +44,9 @@ func TestEachSetOfSettingsGetsItsOwnVerdicts(t *testing.T) {
 	if judged != 6 {
 		t.Errorf("%d lines were judged, want 6", judged)
 	}
-	fixture.Must(png.Decode(bytes.NewReader(fixture.Read(t, dir, "figure4.png"))))(t)
+	testkit.Must(png.Decode(bytes.NewReader(testkit.Read(t, dir, "figure4.png"))))(t)
 	for _, label := range []string{"s range", "straight drift", "random walk"} {
-		if !bytes.Contains(fixture.Read(t, dir, "figure5.svg"), []byte(label)) {
+		if !bytes.Contains(testkit.Read(t, dir, "figure5.svg"), []byte(label)) {
 			t.Errorf("Figure 5 has no %q", label)
 		}
 	}
@@ -56,8 +56,8 @@ func TestOneRunWithoutARateIsTooNoisyAndNoError(t *testing.T) {
 	rows := planted(1, 0.99)[1:2]
 	rows[0].Rate, rows[0].Version = math.NaN(), "<script>"
 	out := filepath.Join(t.TempDir(), "report.html")
-	findings := fixture.Must(Sweep(out, rows))(t)
-	if strings.Count(findings.String(), string(trend.TooNoisy)) != 3 || bytes.Contains(fixture.Read(t, out), []byte("<script>")) {
+	findings := testkit.Must(Sweep(out, rows))(t)
+	if strings.Count(findings.String(), string(stats.TooNoisy)) != 3 || bytes.Contains(testkit.Read(t, out), []byte("<script>")) {
 		t.Errorf("got:\n%s", findings)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/breakout/breakout/internal/atomicfile"
-	"github.com/breakout/breakout/internal/progress"
+	"github.com/breakout/breakout/internal/sys/outfile"
+	"github.com/breakout/breakout/internal/sys/progress"
 	"github.com/breakout/breakout/render"
 )
 
@@ -37,11 +37,11 @@ func (s *Show) Record(ctx context.Context, path string) error {
 			}
 		}
 	}
-	return atomicfile.Write(path, func(w io.Writer) (err error) {
+	return outfile.Write(path, func(w io.Writer) (err error) {
 		if strings.EqualFold(filepath.Ext(path), ".gif") {
 			err = render.WriteGIF(w, frames)
 		} else {
-			err = render.WriteMP4(path+atomicfile.Suffix, frames) // ffmpeg must seek, so it opens the file itself
+			err = render.WriteMP4(path+outfile.Suffix, frames) // ffmpeg must seek, so it opens the file itself
 		}
 		return cmp.Or(playErr, err)
 	})

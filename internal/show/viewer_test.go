@@ -9,23 +9,23 @@ import (
 
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/internal/eval"
-	"github.com/breakout/breakout/internal/fixture"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 func saveModel(t *testing.T, path string, seed int) {
 	settings := agent.DefaultSettings()
 	settings.Seed, settings.HeadWidth = seed, 8
-	a := fixture.Must(agent.New("breakout", 4, settings, 1))(t)
+	a := testkit.Must(agent.New("breakout", 4, settings, 1))(t)
 	defer a.Close()
-	fixture.Check(t, a.Model().Save(path))
-	fixture.Check(t, os.Chtimes(path, time.Time{}, time.Unix(int64(seed), 0)))
+	testkit.Check(t, a.Model().Save(path))
+	testkit.Check(t, os.Chtimes(path, time.Time{}, time.Unix(int64(seed), 0)))
 }
 
 func newViewer(t *testing.T) (v *Viewer, said *strings.Builder) {
 	path, said := filepath.Join(t.TempDir(), "model"), new(strings.Builder)
 	saveModel(t, path, 1)
-	show := fixture.Must(New(eval.Options{
-		Model: fixture.Must(agent.LoadModel(path))(t), Protocol: eval.Protocol{MaxFrames: 40}, Progress: said,
+	show := testkit.Must(New(eval.Options{
+		Model: testkit.Must(agent.LoadModel(path))(t), Protocol: eval.Protocol{MaxFrames: 40}, Progress: said,
 	}))(t)
 	t.Cleanup(show.Close)
 	return &Viewer{Show: show, Speed: 1, ModelPath: path, Finished: func(Outcome) error { return nil }}, said
@@ -37,23 +37,23 @@ func TestKeysSetThePace(t *testing.T) {
 		key   string
 		frame int
 	}{{"", 1}, {"ArrowUp", 3}, {"Space", 3}, {"", 3}, {"N", 7}, {"", 7}, {"Space", 9}, {"R", 2}, {"ArrowDown", 3}, {"ArrowDown", 3}, {"", 4}} {
-		if fixture.Must(v.Tick([]string{tick.key}, nil))(t); v.outcome.Frames != tick.frame {
+		if testkit.Must(v.Tick([]string{tick.key}, nil))(t); v.outcome.Frames != tick.frame {
 			t.Fatalf("after %q it is at frame %d, want %d", tick.key, v.outcome.Frames, tick.frame)
 		}
 	}
-	if fixture.Must(v.Tick([]string{"I"}, nil))(t); len(v.scene.Inputs) != 4 {
+	if testkit.Must(v.Tick([]string{"I"}, nil))(t); len(v.scene.Inputs) != 4 {
 		t.Error("the agent's view is not shown")
 	}
-	if fixture.Must(v.Tick([]string{"Q"}, nil))(t) != nil {
+	if testkit.Must(v.Tick([]string{"Q"}, nil))(t) != nil {
 		t.Error("Q did not quit")
 	}
 }
 
 func TestAPersonCanTakeThePaddle(t *testing.T) {
 	v, _ := newViewer(t)
-	fixture.Must(v.Tick([]string{"H", "N"}, nil))(t)
+	testkit.Must(v.Tick([]string{"H", "N"}, nil))(t)
 	for key, want := range map[string]string{"ArrowLeft": "LEFT", "ArrowRight": "RIGHT", "F": "FIRE", "": "NOOP"} {
-		fixture.Must(v.Tick([]string{"N"}, []string{key}))(t)
+		testkit.Must(v.Tick([]string{"N"}, []string{key}))(t)
 		if got := v.scene.Actions[v.scene.Chosen]; got != want || !v.outcome.Assisted {
 			t.Errorf("%q gave %s, and the outcome is %+v", key, got, v.outcome)
 		}
@@ -64,7 +64,7 @@ func TestANewerModelIsTakenUpBetweenGames(t *testing.T) {
 	v, said := newViewer(t)
 	v.Speed = 8
 	playTo := func(game int) {
-		for playing := v.player.Policy; v.outcome.Game < game; fixture.Must(v.Tick(nil, nil))(t) {
+		for playing := v.player.Policy; v.outcome.Game < game; testkit.Must(v.Tick(nil, nil))(t) {
 			if v.player.Policy != playing {
 				t.Fatal("the model changed within a game")
 			}
@@ -75,7 +75,7 @@ func TestANewerModelIsTakenUpBetweenGames(t *testing.T) {
 	saveModel(t, v.ModelPath, 2)
 	playTo(2)
 	second := v.player.Policy
-	fixture.Check(t, os.Truncate(v.ModelPath, 100))
+	testkit.Check(t, os.Truncate(v.ModelPath, 100))
 	playTo(3)
 	if first == second || v.player.Policy != second || strings.Count(said.String(), "Loaded") != 1 || !strings.Contains(said.String(), "cut short") {
 		t.Errorf("it said:\n%s", said)

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/breakout/breakout/internal/config"
-	"github.com/breakout/breakout/internal/infile"
-	"github.com/breakout/breakout/internal/settings"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/sys/infile"
+	"github.com/breakout/breakout/internal/sys/settings"
 )
 
 // BuiltIn names the sweep that needs no file.

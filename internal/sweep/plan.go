@@ -7,9 +7,9 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/breakout/breakout/internal/config"
-	"github.com/breakout/breakout/internal/ledger"
-	"github.com/breakout/breakout/internal/rundir"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/ledger"
+	"github.com/breakout/breakout/internal/run/rundir"
 )
 
 // Job is one run of a sweep.

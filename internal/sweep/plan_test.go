@@ -4,13 +4,13 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/breakout/breakout/internal/config"
-	"github.com/breakout/breakout/internal/fixture"
-	"github.com/breakout/breakout/internal/ledger"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/ledger"
+	"github.com/breakout/breakout/internal/testkit"
 )
 
 func jobsOf(t *testing.T, name string) []Job {
-	return fixture.Must(fixture.Must(Load(name))(t).Jobs(nil))(t)
+	return testkit.Must(testkit.Must(Load(name))(t).Jobs(nil))(t)
 }
 
 func TestAppendixFIs130RunsSeedBySeed(t *testing.T) {
@@ -34,7 +34,7 @@ func TestAppendixFIs130RunsSeedBySeed(t *testing.T) {
 
 func TestThePublishedRunsArePartOfAppendixF(t *testing.T) {
 	const dir = "../../results/appendix-f"
-	rows := fixture.Must(ledger.Read(dir))(t)
+	rows := testkit.Must(ledger.Read(dir))(t)
 	for _, sweep := range []string{BuiltIn, dir + "/sweep.toml"} {
 		if _, done, err := Pending(jobsOf(t, sweep), dir, 1, 1); err != nil || done != len(rows) || done == 0 {
 			t.Errorf("%s has %d of the %d rows (error %v)", sweep, done, len(rows), err)
@@ -46,11 +46,11 @@ func TestShardsShareOutWhatIsNotRecorded(t *testing.T) {
 	jobs, dir := jobsOf(t, BuiltIn)[:9], t.TempDir()
 	unlike := jobs[0].Config
 	unlike.Gamma = 0.9
-	fixture.Check(t, ledger.Write(dir, []ledger.Row{{Config: jobs[3].Config}, {Config: jobs[7].Config}, {Config: unlike}}))
+	testkit.Check(t, ledger.Write(dir, []ledger.Row{{Config: jobs[3].Config}, {Config: jobs[7].Config}, {Config: unlike}}))
 	var all []Job
 	for shard := 1; shard <= 4; shard++ {
 		pending, _, err := Pending(jobs, dir, shard, 4)
-		fixture.Check(t, err)
+		testkit.Check(t, err)
 		all = append(all, pending...)
 	}
 	slices.SortFunc(all, func(a, b Job) int { return a.Number - b.Number })
@@ -70,7 +70,7 @@ func TestBadSweepFilesAreRefused(t *testing.T) {
 		"paired = true\ngamma = [0.1, 0.2]\nsticky = [0]": "paired with",
 	} {
 		_, err := parse([]byte(text))
-		fixture.Refused(t, err, cause)
+		testkit.Refused(t, err, cause)
 	}
 }
 

@@ -14,12 +14,12 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/breakout/breakout/internal/ledger"
-	"github.com/breakout/breakout/internal/progress"
 	"github.com/breakout/breakout/internal/report"
-	"github.com/breakout/breakout/internal/rundir"
-	"github.com/breakout/breakout/internal/train"
-	"github.com/breakout/breakout/internal/trend"
+	"github.com/breakout/breakout/internal/run/ledger"
+	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/run/train"
+	"github.com/breakout/breakout/internal/stats"
+	"github.com/breakout/breakout/internal/sys/progress"
 )
 
 // logsDir holds each run's progress and warnings.
@@ -147,7 +147,7 @@ func (r *runner) record(job Job, result *rundir.Result) error {
 
 // Report adds rows to dir's runs.csv, and draws the figures and the page from it. Shards on other
 // machines may be doing the same.
-func Report(dir string, add ...ledger.Row) (trend.Findings, error) {
+func Report(dir string, add ...ledger.Row) (stats.Findings, error) {
 	lock := flock.New(filepath.Join(dir, ".lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	if err := lock.Lock(); err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)

@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/breakout/breakout/internal/atomicfile"
-	"github.com/breakout/breakout/internal/config"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/sys/outfile"
 )
 
 //go:embed job.sh
@@ -90,7 +90,7 @@ func (a *Array) Submit(ctx context.Context) (string, error) {
 	if err := os.MkdirAll(a.dir, 0o777); err != nil {
 		return "", err
 	}
-	if err := atomicfile.WriteBytes(a.sweepFile, a.source); err != nil {
+	if err := outfile.WriteBytes(a.sweepFile, a.source); err != nil {
 		return "", err
 	}
 	var said bytes.Buffer

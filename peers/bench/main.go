@@ -14,7 +14,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/breakout/breakout/internal/machine"
+	"github.com/breakout/breakout/internal/sys/machine"
 )
 
 var (

@@ -13,8 +13,8 @@ import (
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/eval"
-	"github.com/breakout/breakout/internal/kernel"
-	"github.com/breakout/breakout/internal/rundir"
+	"github.com/breakout/breakout/internal/nn/fast/kernel"
+	"github.com/breakout/breakout/internal/run/rundir"
 )
 
 // subject is the half-trained agent, with a recording of its play to learn from without an emulator.

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/breakout/breakout/internal/rundir"
+	"github.com/breakout/breakout/internal/run/rundir"
 )
 
 const (

@@ -1,0 +1,65 @@
+package nn
+
+// Part names one of the weight-sized arrays that a Backend holds.
+type Part int
+
+// The parts, in the order in which a checkpoint stores them.
+const (
+	Online Part = iota
+	Target
+	FirstMoment
+	SecondMoment
+	Parts // their number
+)
+
+// Batch holds the states of one update, and receives their Q-values.
+type Batch struct {
+	States  []State
+	Actions []int
+	Next    []State // states to value with the online network
+	Frozen  []State // states to value with the target network
+
+	Q       []float32 // Q(States[i], Actions[i])
+	NextQ   []float32 // one row of Q-values for each of Next
+	FrozenQ []float32 // one row of Q-values for each of Frozen
+	Live    float64   // the share of features that are not zero in at least one of States
+}
+
+// Adam's decay rates.
+const (
+	AdamBeta1 = 0.9
+	AdamBeta2 = 0.999
+)
+
+// Step describes one step of the optimiser.
+type Step struct {
+	HeavyBall   bool // equation (38); otherwise Adam
+	Rate        float64
+	Momentum    float64 // heavy ball's β
+	AdamEpsilon float64
+	Count       int // 1 for the first step
+}
+
+// An Actor gives the online network's Q-values for one state. It belongs to one goroutine.
+type Actor interface {
+	Values(state State, q []float32)
+}
+
+// A Backend holds the networks and does their arithmetic. An update is Forward, Backward, Apply.
+// The first two only read the weights, so actors may run beside them.
+//
+// A state's Q-values are the same bits whatever else is in its batch.
+type Backend interface {
+	NewActor() Actor
+	// Forward fills in the batch's results; the caller sizes them.
+	Forward(batch *Batch)
+	// Backward takes the gradient of the loss by each of the last batch's Q.
+	Backward(dq []float32)
+	// Apply moves the online weights against that gradient.
+	Apply(step Step)
+	// Freeze copies the online weights to the target network.
+	Freeze()
+	// Export and Import copy a part in the layout of Shape.Tensors.
+	Export(part Part, to []float32)
+	Import(part Part, from []float32)
+}

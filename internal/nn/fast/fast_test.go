@@ -1,0 +1,316 @@
+package fast_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/fast"
+	"github.com/breakout/breakout/internal/nn/fast/pool"
+	"github.com/breakout/breakout/internal/nn/graph"
+	"github.com/breakout/breakout/internal/testkit"
+)
+
+// Tolerances, each on a whole tensor and relative to its norm.
+const (
+	valueTolerance    = 1e-5
+	gradientTolerance = 1e-4
+	stepsTolerance    = 2e-3
+)
+
+// The odd widths leave padding in the fast layout.
+var shapes = []nn.Shape{
+	{Head: nn.PaperHead, Actions: 4, Layers: 1, Width: 128},
+	{Head: nn.PaperHead, Actions: 3, Layers: 3, Width: 72},
+	{Head: nn.LinearHead, Actions: 4, Layers: 1, Width: 128},
+	{Head: nn.LinearHead, Actions: 6, Layers: 2, Width: 50},
+	{Head: nn.DuellingHead, Actions: 4, Layers: 1, Width: 70},
+}
+
+type problem struct {
+	shape          nn.Shape
+	online, target []float32
+	states         []nn.State
+	actions        []int
+	goals          []float32
+}
+
+const batchSize = 6
+
+func newProblem(shape nn.Shape, states []nn.State) problem {
+	rng := rand.New(rand.NewPCG(1, 2))
+	p := problem{shape: shape, online: shape.InitialWeights(rng), target: shape.InitialWeights(rng), states: states}
+	for _, t := range shape.Tensors() {
+		if len(t.Dims) == 1 {
+			for i := range t.Size() {
+				t.Of(p.online)[i] = float32(rng.NormFloat64() / 20)
+			}
+		}
+	}
+	for i := range batchSize {
+		p.actions, p.goals = append(p.actions, i%(shape.Actions-1)), append(p.goals, rng.Float32())
+	}
+	return p
+}
+
+func forEachProblem(t *testing.T, test func(*testing.T, problem)) {
+	inputs := map[string][]nn.State{"game": testkit.GameStates(t, 2*batchSize), "noise": testkit.NoiseStates(2 * batchSize)}
+	mixed := slices.Clone(inputs["game"])
+	for i := 1; i < len(mixed); i += 3 {
+		mixed[i][i%nn.History] = inputs["noise"][i][0]
+	}
+	t.Run("mixed", func(t *testing.T) { test(t, newProblem(shapes[0], mixed)) })
+	for _, shape := range shapes {
+		for name, states := range inputs {
+			t.Run(fmt.Sprintf("%s-L%d-%s", shape.Head, shape.Layers, name), func(t *testing.T) { test(t, newProblem(shape, states)) })
+		}
+	}
+}
+
+func (p problem) load(b nn.Backend) nn.Backend {
+	b.Import(nn.Online, p.online)
+	b.Import(nn.Target, p.target)
+	return b
+}
+
+func (p problem) fast(t *testing.T, threads int) nn.Backend {
+	workers := pool.New(threads)
+	t.Cleanup(workers.Close)
+	return p.load(fast.New(p.shape, workers))
+}
+
+func (p problem) reference() nn.Backend { return p.load(graph.New(p.shape)) }
+
+func (p problem) forward(b nn.Backend, others []nn.State) *nn.Batch {
+	batch := &nn.Batch{
+		States: p.states[:batchSize], Actions: p.actions, Next: others, Frozen: others, Q: make([]float32, batchSize),
+		NextQ: make([]float32, len(others)*p.shape.Actions), FrozenQ: make([]float32, len(others)*p.shape.Actions),
+	}
+	b.Forward(batch)
+	return batch
+}
+
+// descend takes one step on half the summed squared distance from the goals.
+func (p problem) descend(b nn.Backend, step nn.Step, others []nn.State) {
+	dq := p.forward(b, others).Q
+	for i := range dq {
+		dq[i] -= p.goals[i]
+	}
+	b.Backward(dq)
+	b.Apply(step)
+}
+
+// gradient uses the fact that heavy ball's first moment, after one step, is the gradient.
+func (p problem) gradient(b nn.Backend) []float32 {
+	p.descend(b, nn.Step{HeavyBall: true, Count: 1}, nil)
+	return p.export(b, nn.FirstMoment)
+}
+
+func (p problem) export(b nn.Backend, part nn.Part) []float32 {
+	flat := make([]float32, p.shape.Size())
+	b.Export(part, flat)
+	return flat
+}
+
+func (p problem) movement(b nn.Backend, step nn.Step) []float32 {
+	for step.Count = 1; step.Count <= 10; step.Count++ {
+		p.descend(b, step, nil)
+	}
+	moved := p.export(b, nn.Online)
+	for i := range moved {
+		moved[i] -= p.online[i]
+	}
+	return moved
+}
+
+func near(name string, got, want []float32, tolerance float64) error {
+	var gap, norm float64
+	for i := range want {
+		gap, norm = gap+math.Pow(float64(got[i]-want[i]), 2), norm+math.Pow(float64(want[i]), 2)
+	}
+	if relative := math.Sqrt(gap / norm); !(relative <= tolerance) {
+		return fmt.Errorf("%s is off by %.2g of its norm, over the tolerance of %g", name, relative, tolerance)
+	}
+	return nil
+}
+
+func (p problem) nearByTensor(got, want []float32, tolerance float64) error {
+	for _, t := range p.shape.Tensors() {
+		if err := near(t.Name, t.Of(got), t.Of(want), tolerance); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p problem) compareValues(b nn.Backend) error {
+	got, want := p.forward(b, p.states[batchSize:]), p.forward(p.reference(), p.states[batchSize:])
+	if math.Abs(got.Live-want.Live) > 1e-3 {
+		return fmt.Errorf("the live share is %v, want %v", got.Live, want.Live)
+	}
+	return errors.Join(near("Q", got.Q, want.Q, valueTolerance),
+		near("next Q", got.NextQ, want.NextQ, valueTolerance), near("target Q", got.FrozenQ, want.FrozenQ, valueTolerance))
+}
+
+var (
+	adam      = nn.Step{Rate: 2.5e-5, AdamEpsilon: 1e-4}
+	heavyBall = nn.Step{HeavyBall: true, Rate: 1e-4, Momentum: 0.9}
+)
+
+func TestValuesAndGradientsMatchGorgonia(t *testing.T) {
+	forEachProblem(t, func(t *testing.T, p problem) {
+		testkit.Check(t, p.compareValues(p.fast(t, 2)))
+		testkit.Check(t, p.nearByTensor(p.gradient(p.fast(t, 2)), p.gradient(p.reference()), gradientTolerance))
+	})
+}
+
+func TestTenStepsMatchGorgonia(t *testing.T) {
+	forEachProblem(t, func(t *testing.T, p problem) {
+		steps := []nn.Step{adam}
+		if p.shape == shapes[0] {
+			steps = append(steps, heavyBall)
+		}
+		for _, step := range steps {
+			testkit.Check(t, p.nearByTensor(p.movement(p.fast(t, 2), step), p.movement(p.reference(), step), stepsTolerance))
+		}
+	})
+}
+
+// compareSlopes nudges each tensor along its claimed gradient, where the loss must rise by the
+// gradient's norm, and along that gradient with half its entries dropped.
+func (p problem) compareSlopes(b nn.Backend, gradient []float32) error {
+	loss := func(weights []float32) (sum float64) {
+		b.Import(nn.Online, weights)
+		for i, q := range p.forward(b, nil).Q {
+			sum += math.Pow(float64(q-p.goals[i]), 2) / 2
+		}
+		return sum
+	}
+	rng := rand.New(rand.NewPCG(3, 4))
+	for _, t := range p.shape.Tensors() {
+		for _, keep := range []float64{1, 0.5} {
+			direction, norm := slices.Clone(t.Of(gradient)), 0.0
+			for i := range direction {
+				if i > 0 && rng.Float64() >= keep {
+					direction[i] = 0
+				}
+				norm = math.Hypot(norm, float64(direction[i]))
+			}
+			const nudge = 1e-3
+			up, down := slices.Clone(p.online), slices.Clone(p.online)
+			for i, d := range direction {
+				t.Of(up)[i] += float32(nudge/norm) * d
+				t.Of(down)[i] -= float32(nudge/norm) * d
+			}
+			if slope := (loss(up) - loss(down)) / (2 * nudge); !(math.Abs(slope/norm-1) < 0.03) {
+				return fmt.Errorf("%s: finite differences give the slope %g, and the gradient gives %g", t.Name, slope, norm)
+			}
+		}
+	}
+	return nil
+}
+
+func TestGradientsMatchFiniteDifferences(t *testing.T) {
+	forEachProblem(t, func(t *testing.T, p problem) {
+		b := p.fast(t, 1)
+		testkit.Check(t, p.compareSlopes(b, p.gradient(b)))
+	})
+}
+
+func TestPlantedErrorsAreCaught(t *testing.T) {
+	p := newProblem(shapes[0], testkit.GameStates(t, 2*batchSize))
+	caught := func(what string, err error) {
+		if err == nil {
+			t.Errorf("%s went unnoticed", what)
+		}
+	}
+	conv2 := p.shape.Tensors()[2]
+
+	wrong := p
+	wrong.online = slices.Clone(p.online)
+	for i := range 16 {
+		conv2.Of(wrong.online)[i*37] = 0
+	}
+	caught("losing 16 weights", p.compareValues(wrong.fast(t, 1)))
+
+	want, got := p.gradient(p.reference()), p.gradient(p.fast(t, 1))
+	scaled := slices.Clone(got)
+	for i := 0; i < conv2.Size(); i += 16 {
+		conv2.Of(scaled)[i] *= 1.01
+	}
+	caught("1% too much gradient at one tap", p.nearByTensor(scaled, want, gradientTolerance))
+	for i := range conv2.Size() {
+		conv2.Of(got)[i] *= 1.1
+	}
+	caught("10% too much gradient in one layer", p.compareSlopes(p.fast(t, 1), got))
+
+	hasty := adam
+	hasty.Rate *= 1.01
+	caught("1% too much step", p.nearByTensor(p.movement(p.fast(t, 1), hasty), p.movement(p.reference(), adam), stepsTolerance))
+}
+
+func TestValuesDoNotDependOnTheBatch(t *testing.T) {
+	forEachProblem(t, func(t *testing.T, p problem) {
+		b := p.fast(t, 2)
+		b.Freeze()
+		others := slices.Clone(p.states)
+		rand.New(rand.NewPCG(5, 6)).Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
+		batch, actor, alone := p.forward(b, others), b.NewActor(), make([]float32, p.shape.Actions)
+		for i, state := range others {
+			actor.Values(state, alone)
+			if at := i * len(alone); !slices.Equal(alone, batch.NextQ[at:][:len(alone)]) || !slices.Equal(alone, batch.FrozenQ[at:][:len(alone)]) {
+				t.Fatalf("state %d alone has the values %v, and others in a batch", i, alone)
+			}
+		}
+		for i, action := range p.actions {
+			if actor.Values(p.states[i], alone); alone[action] != batch.Q[i] {
+				t.Fatalf("learnt state %d has %v alone and %v in its batch", i, alone[action], batch.Q[i])
+			}
+		}
+	})
+}
+
+func TestAnActorForgetsWhatOtherWeightsGave(t *testing.T) {
+	forEachProblem(t, func(t *testing.T, p problem) {
+		b, step := p.fast(t, 1), adam
+		used, got, want := b.NewActor(), make([]float32, p.shape.Actions), make([]float32, p.shape.Actions)
+		step.Count = 1
+		for _, change := range []func(){func() {}, func() { p.descend(b, step, nil) }, func() { p.load(b) }} {
+			change()
+			used.Values(p.states[0], got)
+			if b.NewActor().Values(p.states[0], want); !slices.Equal(got, want) {
+				t.Fatalf("got %v, and a new actor %v", got, want)
+			}
+		}
+	})
+}
+
+func TestUpdatesDoNotDependOnThreadsOrOtherStates(t *testing.T) {
+	forEachProblem(t, func(t *testing.T, p problem) {
+		var first []float32
+		for threads := 1; threads <= 4; threads++ {
+			b, step := p.fast(t, threads), adam
+			for step.Count = 1; step.Count <= 3; step.Count++ {
+				p.descend(b, step, p.states[batchSize+threads:])
+			}
+			if weights := p.export(b, nn.Online); first == nil {
+				first = weights
+			} else if !slices.Equal(weights, first) {
+				t.Fatalf("%d threads give other weights than one", threads)
+			}
+		}
+	})
+}
+
+func TestImportThenExportIsLossless(t *testing.T) {
+	for _, shape := range append(shapes, nn.Shape{Head: nn.LinearHead, Actions: 18, Layers: 2, Width: 1}) {
+		p := newProblem(shape, nil)
+		if !slices.Equal(p.export(p.fast(t, 1), nn.Online), p.online) {
+			t.Errorf("%+v: the weights changed", shape)
+		}
+	}
+}

@@ -1,0 +1,111 @@
+// Package graph is the reference backend: the dense network in Gorgonia's stock operations, with
+// gradients by its symbolic differentiation. It is slow, and the fast backend is tested against it.
+package graph
+
+import (
+	"math"
+
+	"github.com/breakout/breakout/internal/nn"
+)
+
+// Backend implements nn.Backend.
+type Backend struct {
+	shape    nn.Shape
+	parts    [nn.Parts][]float32
+	gradient []float32
+	batch    *nn.Batch
+	valuer   *network
+	learners map[int]*network // by batch size
+}
+
+// New returns a backend whose weights are all zero.
+func New(shape nn.Shape) *Backend {
+	b := &Backend{shape: shape, gradient: make([]float32, shape.Size()), valuer: newNetwork(shape, 1, false), learners: map[int]*network{}}
+	for i := range b.parts {
+		b.parts[i] = make([]float32, shape.Size())
+	}
+	return b
+}
+
+type actor struct {
+	*network
+	weights []float32
+}
+
+// NewActor implements nn.Backend.
+func (b *Backend) NewActor() nn.Actor {
+	return actor{newNetwork(b.shape, 1, false), b.parts[nn.Online]}
+}
+
+func (a actor) Values(state nn.State, q []float32) {
+	a.run(a.weights, []nn.State{state})
+	copy(q, floats(a.q))
+}
+
+// Forward implements nn.Backend. It values one state at a time, because BLAS rounds a row
+// differently in matrices of different heights.
+func (b *Backend) Forward(batch *nn.Batch) {
+	b.batch = batch
+	actions := b.shape.Actions
+	online, target := actor{b.valuer, b.parts[nn.Online]}, actor{b.valuer, b.parts[nn.Target]}
+	q, live := make([]float32, actions), map[int]bool{}
+	for i, state := range batch.States {
+		online.Values(state, q)
+		batch.Q[i] = q[batch.Actions[i]]
+		for feature, value := range floats(b.valuer.features) {
+			if value != 0 {
+				live[feature] = true
+			}
+		}
+	}
+	batch.Live = float64(len(live)) / nn.Features
+	for i, state := range batch.Next {
+		online.Values(state, batch.NextQ[i*actions:][:actions])
+	}
+	for i, state := range batch.Frozen {
+		target.Values(state, batch.FrozenQ[i*actions:][:actions])
+	}
+}
+
+// Backward implements nn.Backend.
+func (b *Backend) Backward(dq []float32) {
+	n := b.learners[len(dq)]
+	if n == nil {
+		n = newNetwork(b.shape, len(dq), true)
+		b.learners[len(dq)] = n
+	}
+	clear(n.dq)
+	for i, action := range b.batch.Actions {
+		n.dq[i*b.shape.Actions+action] = dq[i]
+	}
+	n.run(b.parts[nn.Online], b.batch.States)
+	for i, t := range b.shape.Tensors() {
+		copy(t.Of(b.gradient), floats(n.gradients[i]))
+	}
+}
+
+// Apply implements nn.Backend. Gorgonia's solvers hide their moments, which a checkpoint needs.
+func (b *Backend) Apply(step nn.Step) {
+	w, m, v := b.parts[nn.Online], b.parts[nn.FirstMoment], b.parts[nn.SecondMoment]
+	correction1 := 1 - math.Pow(nn.AdamBeta1, float64(step.Count))
+	correction2 := 1 - math.Pow(nn.AdamBeta2, float64(step.Count))
+	for i, g := range b.gradient {
+		if step.HeavyBall {
+			m[i] = float32(step.Momentum)*m[i] + g
+			w[i] -= float32(step.Rate) * m[i]
+			continue
+		}
+		m[i] = nn.AdamBeta1*m[i] + (1-nn.AdamBeta1)*g
+		v[i] = nn.AdamBeta2*v[i] + (1-nn.AdamBeta2)*g*g
+		w[i] -= float32(step.Rate * float64(m[i]) / correction1 / (math.Sqrt(float64(v[i])/correction2) + step.AdamEpsilon))
+	}
+}
+
+// Freeze implements nn.Backend.
+func (b *Backend) Freeze() { copy(b.parts[nn.Target], b.parts[nn.Online]) }
+
+// Export implements nn.Backend.
+func (b *Backend) Export(part nn.Part, to []float32) { copy(to, b.parts[part]) }
+
+// Import implements nn.Backend.
+func (b *Backend) Import(part nn.Part, from []float32) { copy(b.parts[part], from) }

@@ -1,0 +1,137 @@
+package graph
+
+import (
+	"slices"
+
+	G "gorgonia.org/gorgonia"
+	"gorgonia.org/tensor"
+
+	"github.com/breakout/breakout/internal/nn"
+)
+
+// network is the expression graph for one batch size. The shape is validated before it is built,
+// so an error from Gorgonia is a bug here, and panics.
+type network struct {
+	graph               *G.ExprGraph
+	machine             G.VM
+	weights, pixels, dq []float32 // behind the graph's inputs
+
+	q, features G.Value
+	gradients   []G.Value // by tensor
+}
+
+func newNetwork(shape nn.Shape, batch int, withGradients bool) *network {
+	n := &network{
+		graph: G.NewGraph(), weights: make([]float32, shape.Size()),
+		pixels: make([]float32, batch*nn.History*nn.Side*nn.Side), dq: make([]float32, batch*shape.Actions),
+	}
+	var all G.Nodes
+	for _, t := range shape.Tensors() {
+		all = append(all, n.input(t.Name, t.Of(n.weights), t.Dims...))
+	}
+
+	x, rest := n.input("pixels", n.pixels, batch, nn.History, nn.Side, nn.Side), all
+	for _, c := range nn.Front {
+		x = G.Must(G.Conv2d(x, rest[0], tensor.Shape{c.Kernel, c.Kernel}, []int{0, 0}, []int{c.Stride, c.Stride}, []int{1, 1}))
+		x = relu(G.Must(G.BroadcastAdd(x, reshape(rest[1], 1, c.Out, 1, 1), nil, []byte{0, 2, 3})))
+		rest = rest[2:]
+	}
+	x = reshape(x, batch, nn.Features)
+	G.Read(x, &n.features)
+	var q *G.Node
+	switch shape.Head {
+	case nn.PaperHead:
+		q = paperHead(x, rest, shape)
+	case nn.LinearHead:
+		q = linearHead(x, rest)
+	case nn.DuellingHead:
+		q = dense(linearHead(x, rest), n.duel(shape.Actions))
+	}
+	G.Read(q, &n.q)
+
+	if withGradients {
+		// The gradient of Σ dq·Q is the chain rule applied to dq.
+		cost := G.Must(G.Sum(G.Must(G.HadamardProd(q, n.input("dq", n.dq, q.Shape()...)))))
+		gradients, err := G.Grad(cost, all...)
+		must(err)
+		n.gradients = make([]G.Value, len(all))
+		for i, gradient := range gradients {
+			G.Read(gradient, &n.gradients[i])
+		}
+	}
+	n.machine = G.NewTapeMachine(n.graph)
+	return n
+}
+
+// paperHead is equation (41) for every action at once.
+func paperHead(x *G.Node, weights G.Nodes, shape nn.Shape) *G.Node {
+	rows := x.Shape()[0] * shape.Actions
+	for _, w := range weights {
+		x = reshape(relu(dense(x, w)), rows, shape.Width)
+	}
+	return G.Must(G.Mean(x, 1))
+}
+
+func linearHead(x *G.Node, weights G.Nodes) *G.Node {
+	for ; len(weights) > 0; weights = weights[2:] {
+		bias := reshape(weights[1], 1, weights[1].Shape().TotalSize())
+		x = G.Must(G.BroadcastAdd(dense(x, weights[0]), bias, nil, []byte{0}))
+		if len(weights) > 2 {
+			x = relu(x)
+		}
+	}
+	return x
+}
+
+// duel is the fixed matrix that turns advantages and a value into Q-values.
+func (n *network) duel(actions int) *G.Node {
+	var matrix []float32
+	for action := range actions {
+		row := append(slices.Repeat([]float32{-1 / float32(actions)}, actions), 1)
+		row[action]++
+		matrix = append(matrix, row...)
+	}
+	return n.input("duel", matrix, actions, actions+1)
+}
+
+func dense(x, w *G.Node) *G.Node { return G.Must(G.Mul(x, G.Must(G.Transpose(w)))) }
+
+// relu has slope 0 at 0, as in PyTorch. Gorgonia's Rectify has slope 1 there, and a black patch
+// with a zero bias lands exactly on 0.
+func relu(x *G.Node) *G.Node {
+	return G.Must(G.HadamardProd(x, G.Must(G.Gt(x, G.NewConstant(float32(0)), true))))
+}
+
+func reshape(x *G.Node, dims ...int) *G.Node { return G.Must(G.Reshape(x, dims)) }
+
+func (n *network) input(name string, backing []float32, dims ...int) *G.Node {
+	value := tensor.New(tensor.WithShape(dims...), tensor.WithBacking(backing))
+	return G.NewTensor(n.graph, G.Float32, len(dims), G.WithName(name), G.WithShape(dims...), G.WithValue(value))
+}
+
+func (n *network) run(weights []float32, states []nn.State) {
+	copy(n.weights, weights)
+	pixels := n.pixels[:0]
+	for _, state := range states {
+		for _, frame := range state {
+			for _, grey := range frame {
+				pixels = append(pixels, float32(grey)/255)
+			}
+		}
+	}
+	n.machine.Reset()
+	must(n.machine.RunAll())
+}
+
+func floats(value G.Value) []float32 {
+	if one, ok := value.Data().(float32); ok {
+		return []float32{one}
+	}
+	return value.Data().([]float32)
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

@@ -1,0 +1,48 @@
+package nn
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+// InitialWeights draws weights uniformly in ±√(6/fan-in), with zero biases. Smaller weights, such
+// as PyTorch's default, let most features die early on Breakout.
+//
+// An output layer is drawn in ±1/fan-in, the size of the weights in the paper's mean. Larger ones
+// start the Q-values far above the rewards, and the quickest way down is to kill the features.
+func (s Shape) InitialWeights(rng *rand.Rand) []float32 {
+	weights, tensors := make([]float32, s.Size()), s.Tensors()
+	for i, t := range tensors {
+		if len(t.Dims) == 1 {
+			continue
+		}
+		fanIn := float64(t.Size() / t.Dims[0])
+		bound := math.Sqrt(6 / fanIn)
+		if s.Head != PaperHead && i == len(tensors)-2 {
+			bound = 1 / fanIn
+		}
+		part := t.Of(weights)
+		for i := range part {
+			part[i] = float32(bound * (2*rng.Float64() - 1))
+		}
+	}
+	return weights
+}
+
+// StressMotion makes the first convolution answer gain times as strongly to what differs between
+// the frames of a state. Its answer to a still picture stays the same.
+func (s Shape) StressMotion(weights []float32, gain float32) {
+	pixels := Front[0].Kernel * Front[0].Kernel
+	for filter := s.Tensors()[0].Of(weights); len(filter) > 0; filter = filter[History*pixels:] {
+		for pixel := range pixels {
+			var still float32
+			for frame := range History {
+				still += filter[frame*pixels+pixel] / History
+			}
+			for frame := range History {
+				w := &filter[frame*pixels+pixel]
+				*w += (gain - 1) * (*w - still)
+			}
+		}
+	}
+}

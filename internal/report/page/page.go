@@ -1,0 +1,46 @@
+// Package page writes a self-contained HTML report. Everything given to it is text, never markup.
+package page
+
+import (
+	"bytes"
+	_ "embed"
+	"html/template"
+	"io"
+
+	"github.com/breakout/breakout/internal/report/chart"
+	"github.com/breakout/breakout/internal/sys/machine"
+	"github.com/breakout/breakout/internal/sys/outfile"
+)
+
+// Page is a report.
+type Page struct {
+	Title, Lead string
+	Sections    []Section
+}
+
+// Section shows its parts in this order; any may be empty.
+type Section struct {
+	Heading string
+	Legend  []string // what each of the charts' colours stands for
+	Charts  []chart.Chart
+	Table   [][]string // the first row is the header
+	Text    []string
+}
+
+//go:embed page.html
+var layout string
+
+var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
+	"color":   chart.Hex,
+	"version": machine.Version,
+	"svg": func(c chart.Chart) (template.HTML, error) {
+		svg, err := c.SVG() // it escapes its own text
+		_, element, _ := bytes.Cut(svg, []byte("<svg"))
+		return "<svg" + template.HTML(element), err
+	},
+}).Parse(layout))
+
+// Write saves the page.
+func (p Page) Write(path string) error {
+	return outfile.Write(path, func(w io.Writer) error { return pageTemplate.Execute(w, p) })
+}

@@ -1,0 +1,193 @@
+// Package config holds the settings of a run: their presets, their checks and their file.
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/breakout/breakout/agent"
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/sys/settings"
+)
+
+// Config fixes everything that a run computes. Threads and paths are not part of it.
+type Config struct {
+	Game string `key:"game" help:"the game, by ALE's name"`
+	agent.Settings
+
+	Episodes        int     `key:"episodes" min:"1" max:"100000" help:"the most episodes to train for"`
+	EpisodeSteps    int     `key:"episode_steps" min:"0" max:"1000000000" help:"steps in an episode; 0 makes it one whole game"`
+	EpsilonStart    float64 `key:"epsilon_start" above:"0" max:"1" help:"ε in the first episode"`
+	EpsilonEnd      float64 `key:"epsilon_end" above:"0" max:"1" help:"ε in the last; it moves by a fixed ratio between"`
+	EpsilonEpisodes int     `key:"epsilon_episodes" min:"0" max:"100000" help:"ε reaches its end in this episode; 0 means the last"`
+	FinalRateShare  float64 `key:"final_rate_share" min:"0" max:"1" help:"the step size falls in a straight line to this share of learning_rate"`
+	WindowEpisodes  int     `key:"window_episodes" min:"1" max:"10000" help:"episodes in the mean score that the early stop watches"`
+	Patience        int     `key:"patience" min:"0" help:"stop after this many episodes with no new best mean; 0 never does"`
+
+	Sticky        float64 `key:"sticky" min:"0" below:"1" help:"chance in training that a frame repeats the action before"`
+	MaxNoopFrames int     `key:"max_noop_frames" min:"0" max:"1000" help:"a training game starts with 1 to this many no-op frames"`
+	MaxGameFrames int     `key:"max_game_frames" min:"1" max:"1000000000" help:"a training game is truncated at this frame"`
+
+	TestProtocol string `key:"test_protocol" oneof:"paper nature sticky" help:"protocol of the final test"`
+	TestGames    int    `key:"test_games" min:"1" max:"100000" help:"games in the final test"`
+
+	EvalPeriodEpisodes int `key:"eval_period_episodes" min:"0" help:"episodes between evaluations, which keep the best model; 0 makes none"`
+	EvalGames          int `key:"eval_games" min:"1" max:"100000" help:"games in each of them, under test_protocol"`
+}
+
+// DefaultPreset is used when none is named.
+const DefaultPreset = "appendix-f"
+
+var presets = map[string]func(*Config){
+	DefaultPreset:      func(*Config) {},
+	"appendix-f-games": func(c *Config) { c.EpisodeSteps = 0 },
+	"algorithm-1": func(c *Config) {
+		c.UpdatePeriodSteps, c.UpdatesPerPeriod = c.EpisodeSteps, 500
+		c.Target, c.Loss, c.Optimizer, c.LearningRate = "max", "squared", "heavy-ball", 0.03
+	},
+	"strong": func(c *Config) {
+		c.Head, c.HeadWidth, c.MotionGain = nn.DuellingHead, 256, 8
+		c.BufferSize, c.ChainLength, c.UpdatePeriodSteps = 200_000, 8, 8
+		c.ReturnSteps, c.ActionGap = 3, 0.9
+		c.LearningRate, c.FinalRateShare, c.AverageCopies = 1.5e-4, 0.1, 25
+		c.Episodes, c.EpisodeSteps, c.EpsilonEpisodes, c.Patience = 400, 10_000, 8, 0
+		c.MaxGameFrames, c.TestProtocol, c.EvalPeriodEpisodes, c.EvalGames = 18_000, "nature", 50, 20
+	},
+}
+
+// Presets lists the presets' names.
+func Presets() []string { return slices.Sorted(maps.Keys(presets)) }
+
+// Default is the default preset.
+func Default() Config {
+	return Config{
+		Game: install.DefaultGame, Settings: agent.DefaultSettings(),
+		Episodes: 200, EpisodeSteps: 2000, EpsilonStart: 1, EpsilonEnd: 0.01, FinalRateShare: 1, WindowEpisodes: 100, Patience: 20,
+		MaxNoopFrames: 30, MaxGameFrames: 108_000, TestProtocol: "paper", TestGames: 30, EvalGames: 10,
+	}
+}
+
+// PresetKey names a preset among Values.
+const PresetKey = "preset"
+
+// Values are settings as text, by key.
+type Values map[string]string
+
+// Merge returns one set of values, in which later layers beat earlier ones.
+func Merge(layers ...Values) Values {
+	merged := Values{}
+	for _, layer := range layers {
+		maps.Copy(merged, layer)
+	}
+	return merged
+}
+
+// Build applies values to the preset that they name, and checks the result.
+func Build(values Values) (Config, error) {
+	c := Default()
+	if name, ok := values[PresetKey]; ok {
+		name, err := settings.Choose(PresetKey, name, Presets())
+		if err != nil {
+			return c, err
+		}
+		presets[name](&c)
+	}
+	fields := c.Fields()
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		if key == PresetKey {
+			continue
+		}
+		field, err := settings.Find(fields, key)
+		if err == nil {
+			err = field.Set(values[key])
+		}
+		if err != nil {
+			return c, err
+		}
+	}
+	var err error
+	if c.Game, err = install.GameName(c.Game); err != nil {
+		return c, err
+	}
+	return c, c.check()
+}
+
+// Fields lists the settings, bound to c.
+func (c *Config) Fields() []settings.Field { return settings.Fields(c) }
+
+// Values gives every setting as text.
+func (c Config) Values() Values {
+	values := Values{}
+	for _, f := range c.Fields() {
+		values[f.Key] = f.String()
+	}
+	return values
+}
+
+// negativeRewards are games known to take points away. The agent catches any other when it happens.
+var negativeRewards = []string{
+	"boxing", "double_dunk", "fishing_derby", "ice_hockey", "journey_escape", "pitfall", "pong", "private_eye", "skiing", "surround", "tennis",
+}
+
+// serveFrames is the most that a serve adds to its no-ops.
+const serveFrames = 4
+
+func (c Config) check() error {
+	switch {
+	case c.Head == nn.PaperHead && slices.Contains(negativeRewards, c.Game):
+		return fmt.Errorf("%s gives negative rewards, and the paper's head has no negative Q-values: use --head linear", c.Game)
+	case c.MaxGameFrames <= c.MaxNoopFrames+serveFrames:
+		return fmt.Errorf("max_game_frames is %d, so a game could end before its first step: make it more than max_noop_frames + %d",
+			c.MaxGameFrames, serveFrames)
+	}
+	return c.Validate()
+}
+
+// FitsIn refuses settings that need more than the given memory.
+func (c Config) FitsIn(memoryBytes int) error {
+	if need := c.MemoryBytes(nn.MaxActions); memoryBytes > 0 && need > memoryBytes {
+		return fmt.Errorf("these settings need about %.1f GB of memory, and there is %.1f GB: lower buffer_size (7 KB a step) or batch_size",
+			float64(need)/1e9, float64(memoryBytes)/1e9)
+	}
+	return nil
+}
+
+// Epsilon is ε in an episode, counted from 0.
+func (c Config) Epsilon(episode int) float64 {
+	last := cmp.Or(c.EpsilonEpisodes, c.Episodes) - 1
+	switch {
+	case episode <= 0:
+		return c.EpsilonStart
+	case episode >= last:
+		return c.EpsilonEnd
+	}
+	return c.EpsilonStart * math.Pow(c.EpsilonEnd/c.EpsilonStart, float64(episode)/float64(last))
+}
+
+// RateShare is the share of the learning rate in an episode, counted from 0.
+func (c Config) RateShare(episode int) float64 {
+	return 1 - (1-c.FinalRateShare)*float64(episode)/float64(max(c.Episodes-1, 1))
+}
+
+// Differences lists, for each config, key=value for the settings on which the configs do not all agree.
+func Differences(configs []Config) [][]string {
+	all, varies := make([][]string, len(configs)), map[string]bool{}
+	for i := 1; i < len(configs); i++ {
+		before := configs[i-1].Values()
+		for key, value := range configs[i].Values() {
+			varies[key] = varies[key] || value != before[key]
+		}
+	}
+	for i, c := range configs {
+		for _, f := range c.Fields() {
+			if varies[f.Key] {
+				all[i] = append(all[i], f.Key+"="+f.String())
+			}
+		}
+	}
+	return all
+}

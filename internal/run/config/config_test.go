@@ -1,0 +1,107 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/breakout/breakout/internal/testkit"
+)
+
+func fromText(text string) (Config, error) {
+	values, err := Parse([]byte(text))
+	if err != nil {
+		return Config{}, err
+	}
+	return Build(values)
+}
+
+const clean = "buffer_size = 400000\nhead = \"linear\"\ngame = \"space_invaders\"\nlearning_rate = 0.0001\n"
+
+func TestLooseFilesGiveTheCleanConfig(t *testing.T) {
+	want := Default()
+	want.BufferSize, want.Head, want.Game, want.LearningRate = 400_000, "linear", "space_invaders", 1e-4
+	for name, text := range map[string]string{
+		"clean":        clean,
+		"Notepad":      "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"PowerShell":   testkit.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean))(t),
+		"Latin-1":      "# r\xe9glages\n" + clean,
+		"pasted":       "buffer_size\u00a0= 400_000\nhead = “linear”\ngame = ‘space_invaders’\nlearning_rate = 1E-4",
+		"typed freely": "Buffer-Size = 4e5\nHEAD = 'Linear'\ngame = \"Space Invaders\"\nlearningRate = \" 1e-4 \"\n",
+	} {
+		if got, err := fromText(text); err != nil || got != want {
+			t.Errorf("%s: got %+v and error %v", name, got, err)
+		}
+	}
+}
+
+func TestBadSettingsAreRefusedByName(t *testing.T) {
+	for text, words := range map[string][]string{
+		"buffer_size = 2.5":                 {"buffer_size", "whole number"},
+		"buffer_size = -1":                  {"buffer_size", "at least 2"},
+		"buffer_size = 1e30":                {"buffer_size", "too large"},
+		"bufer_size = 3000":                 {"bufer_size", "did you mean buffer_size"},
+		"gamma = nan":                       {"gamma", "not a number"},
+		"gamma = '0,99'":                    {"gamma", "decimal point"},
+		"sticky = 7":                        {"sticky", "below 1"},
+		"seed = true":                       {"seed", "not a number"},
+		"seed = 1\nSEED = 2":                {"seed", "twice"},
+		"[train]\nseed = 1":                 {"train", "[section]"},
+		"\nhead = linear":                   {"line 2", `"text"`},
+		"game = 'brakeout'":                 {"did you mean breakout"},
+		"game = 'pong'":                     {"negative rewards", "--head linear"},
+		"preset = 'best'":                   {"preset", "appendix-f"},
+		"return_steps = 5\nbuffer_size = 5": {"more than return_steps"},
+		"format = 2":                        {"upgrade"},
+		"target_period_steps = 2001":        {"multiple of update_period_steps"},
+		"max_game_frames = 20":              {"max_game_frames", "first step"},
+	} {
+		_, err := fromText(text)
+		testkit.Refused(t, err, words...)
+	}
+}
+
+func TestSettingsMustFitInMemory(t *testing.T) {
+	c := Default()
+	c.BufferSize = 1_000_000
+	testkit.Check(t, c.FitsIn(8e9))
+	testkit.Refused(t, c.FitsIn(7e9), "buffer_size", "7.0 GB")
+}
+
+func TestTheDefaultIsAppendixFsProtocol(t *testing.T) {
+	c := Default()
+	if c.BufferSize != 2000 || c.Episodes != 200 || c.Episodes*c.EpisodeSteps != 400_000 || c.Epsilon(0) != 1 || c.Epsilon(199) != 0.01 {
+		t.Errorf("got %+v", c)
+	}
+	for episode := 1; episode < c.Episodes; episode++ {
+		if ratio := c.Epsilon(episode) / c.Epsilon(episode-1); math.Abs(ratio-math.Pow(0.01, 1.0/199)) > 1e-12 {
+			t.Fatalf("ε falls by %v into episode %d", ratio, episode)
+		}
+	}
+}
+
+func TestSchedulesCanEndEarlyOrLow(t *testing.T) {
+	c := testkit.Must(fromText("episodes = 11\nepsilon_episodes = 3\nfinal_rate_share = 0.5"))(t)
+	got := fmt.Sprintf("%.3f", []float64{c.Epsilon(1), c.Epsilon(2), c.Epsilon(9), c.RateShare(0), c.RateShare(5), c.RateShare(10), Default().RateShare(99)})
+	if got != "[0.100 0.010 0.010 1.000 0.750 0.500 1.000]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func FuzzAnAcceptedConfigSurvivesItsOwnFile(f *testing.F) {
+	f.Add(clean)
+	for _, preset := range Presets() {
+		f.Add("preset = '" + preset + "'")
+	}
+	f.Add(string(Default().TOML()))
+	f.Fuzz(func(t *testing.T, text string) {
+		if c, err := fromText(text); err == nil {
+			if again, err := fromText(string(c.TOML())); err != nil || again != c {
+				t.Errorf("%+v came back as %+v, with error %v", c, again, err)
+			}
+		}
+	})
+}

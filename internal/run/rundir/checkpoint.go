@@ -1,0 +1,101 @@
+package rundir
+
+import (
+	"bufio"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+
+	"github.com/breakout/breakout/internal/sys/infile"
+	"github.com/breakout/breakout/internal/sys/outfile"
+)
+
+// A checkpoint is the magic, the version, the header's length, a JSON header, the agent's state,
+// and the CRC-32C of all that. Numbers are little-endian and 32 bits long.
+const (
+	checkpointMagic   = "breakout-ckpt\r\n\x00"
+	checkpointVersion = 1
+	preambleBytes     = len(checkpointMagic) + 8
+	maxHeaderBytes    = 4 << 20
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// WriteCheckpoint replaces the checkpoint, or on failure leaves the last one as it was.
+func (d *Dir) WriteCheckpoint(header any, body func(io.Writer) error) error {
+	return outfile.Write(d.File(CheckpointFile), func(w io.Writer) error { return encodeCheckpoint(w, header, body) })
+}
+
+func encodeCheckpoint(w io.Writer, header any, body func(io.Writer) error) error {
+	text, err := json.Marshal(header)
+	if err != nil {
+		return err
+	}
+	start := binary.LittleEndian.AppendUint32([]byte(checkpointMagic), checkpointVersion)
+	start = binary.LittleEndian.AppendUint32(start, uint32(len(text)))
+	sum := crc32.New(castagnoli)
+	summed := io.MultiWriter(w, sum)
+	if _, err := summed.Write(append(start, text...)); err != nil {
+		return err
+	}
+	if err := body(summed); err != nil {
+		return err
+	}
+	return binary.Write(w, binary.LittleEndian, sum.Sum32())
+}
+
+// ReadCheckpoint verifies the whole file, decodes its header, and then calls body.
+func (d *Dir) ReadCheckpoint(header any, maxBodyBytes int, body func(io.Reader) error) error {
+	path := d.File(CheckpointFile)
+	file, size, err := infile.Open(path, "checkpoint", int64(maxBodyBytes+maxHeaderBytes))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := decodeCheckpoint(file, size, header, body); err != nil {
+		return fmt.Errorf("cannot resume from %s: %w", path, err)
+	}
+	return nil
+}
+
+func decodeCheckpoint(file io.ReaderAt, size int64, header any, body func(io.Reader) error) error {
+	const cure = "restore it from a copy, or start again with --config and a new --out"
+	var start [preambleBytes]byte
+	var end [crc32.Size]byte
+	if size < int64(len(start)+len(end)) {
+		return fmt.Errorf("it is cut short, at %d bytes; %s", size, cure)
+	}
+	summed := size - int64(len(end))
+	_, startErr := file.ReadAt(start[:], 0)
+	_, endErr := file.ReadAt(end[:], summed)
+	if err := errors.Join(startErr, endErr); err != nil {
+		return err
+	}
+	if string(start[:len(checkpointMagic)]) != checkpointMagic {
+		return errors.New("it is not a breakout checkpoint; " + cure)
+	}
+	if version := binary.LittleEndian.Uint32(start[len(checkpointMagic):]); version != checkpointVersion {
+		return fmt.Errorf("it has version %d, and this build reads %d; upgrade breakout", version, checkpointVersion)
+	}
+	sum := crc32.New(castagnoli)
+	if _, err := io.Copy(sum, io.NewSectionReader(file, 0, summed)); err != nil {
+		return err
+	}
+	length := binary.LittleEndian.Uint32(start[len(checkpointMagic)+4:])
+	if sum.Sum32() != binary.LittleEndian.Uint32(end[:]) || length > maxHeaderBytes {
+		return errors.New("it is cut short or corrupt: its checksum is wrong; " + cure)
+	}
+
+	rest := bufio.NewReaderSize(io.NewSectionReader(file, int64(len(start)), summed-int64(len(start))), 1<<16)
+	text, err := io.ReadAll(io.LimitReader(rest, int64(length)))
+	if err == nil {
+		err = json.Unmarshal(text, header)
+	}
+	if err != nil {
+		return fmt.Errorf("its header is corrupt (%w); %s", err, cure)
+	}
+	return body(rest)
+}

@@ -1,0 +1,156 @@
+package train
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/breakout/breakout/agent"
+	"github.com/breakout/breakout/ale"
+	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/sys/progress"
+	"github.com/breakout/breakout/internal/sys/random"
+)
+
+// deadShare is the share of live features under which a network is unlikely to recover.
+const deadShare = 0.02
+
+// run is a run in memory.
+type run struct {
+	state
+	config   config.Config
+	options  Options
+	dir      *rundir.Dir
+	logs     *rundir.Logs
+	emulator *ale.Emulator
+	env      *env.Env
+	agent    *agent.Agent
+	seeds    random.Stream
+	recordsQ bool
+
+	meter      *progress.Meter
+	began      mark // when this process took the run up
+	clock      time.Time
+	nextSave   time.Time
+	warnedDead bool
+}
+
+// loop trains until a rule stops the run, it pauses, or ctx ends. Then it saves.
+func (r *run) loop(ctx context.Context) error {
+	for (r.StopReason == "" || r.evalDue()) && r.Steps < r.options.StopAfterSteps && ctx.Err() == nil {
+		var err error
+		if r.evalDue() {
+			err = r.evaluate(ctx)
+		} else {
+			err = r.advance()
+		}
+		if err != nil && !errors.Is(err, context.Canceled) {
+			return err
+		}
+		if r.meter.Due() {
+			r.show()
+		}
+		if time.Now().After(r.nextSave) {
+			if err := r.save(); err != nil {
+				return err
+			}
+		}
+	}
+	r.meter.Clear()
+	return r.save()
+}
+
+// advance makes one serve or one step.
+func (r *run) advance() error {
+	if !r.env.Playing() {
+		r.seeds.Restart(uint64(r.config.Seed), "train", r.Games)
+		if err := r.env.Reset(r.seeds.Uint64()); err != nil {
+			return err
+		}
+	}
+	move := r.step
+	if r.env.ServeDue() {
+		move = r.serve
+	}
+	step, err := move()
+	if err != nil {
+		return err
+	}
+	if step.Done() {
+		r.logs.Game(rundir.Game{
+			Game: r.Games + 1, Episode: r.Episodes + 1, Steps: r.Steps, Score: r.env.Score(), Frames: r.env.Frames(), Truncated: step.Truncated,
+		})
+		r.addGame(r.env.Score())
+	}
+	if length := r.config.EpisodeSteps; length == 0 && step.Done() || length > 0 && r.Steps == (r.Episodes+1)*length {
+		return r.endEpisode()
+	}
+	return nil
+}
+
+func (r *run) serve() (env.Step, error) {
+	step, err := r.env.Serve()
+	r.agent.Begin(r.env.Observation())
+	return step, err
+}
+
+func (r *run) step() (env.Step, error) {
+	step, err := r.env.Step(r.agent.Act(r.env.Observation(), r.config.Epsilon(r.Episodes)))
+	if err != nil {
+		return step, err
+	}
+	if err := r.agent.Observe(step, r.env.Observation()); err != nil {
+		return step, err
+	}
+	r.Steps++
+	r.Learning.Add(r.agent.Learn())
+	if sum := r.Learning.Loss + r.Learning.Q; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		r.meter.Printf("warning: the loss is not finite at step %d", r.Steps)
+		return step, fmt.Errorf("training diverged: start again with a learning_rate below %g", r.config.LearningRate)
+	}
+	return step, nil
+}
+
+func (r *run) endEpisode() error {
+	r.tick()
+	updates := float64(r.Learning.Updates)
+	row := rundir.Episode{
+		Episode: r.Episodes + 1, Steps: r.Steps, Epsilon: r.config.Epsilon(r.Episodes), Games: r.Current.Games, Score: r.Current.mean(),
+		Loss: r.Learning.Loss / updates, MeanQ: r.Learning.Q / updates, Live: r.Learning.Live / updates,
+		Seconds: r.Seconds, StepsPerSecond: r.speedSince(r.EpisodeStart),
+	}
+	row.WindowScore = r.closeEpisode(r.config)
+	r.agent.ScaleRate(r.config.RateShare(r.Episodes))
+	if row.Live < deadShare && !r.warnedDead {
+		r.warnedDead = true
+		r.meter.Printf("warning: the features have died: %.1f%% are live in episode %d; try a lower learning_rate or another seed", 100*row.Live, row.Episode)
+	}
+	if r.options.OnEpisode != nil {
+		r.options.OnEpisode(r.shareDone(r.config))
+	}
+	r.logs.Episode(row)
+	if err := r.logNetwork(); err != nil {
+		return err
+	}
+	return r.logs.Flush()
+}
+
+// tick brings Seconds up to date.
+func (r *run) tick() {
+	now := time.Now()
+	r.Seconds, r.clock = r.Seconds+now.Sub(r.clock).Seconds(), now
+}
+
+func (r *run) show() {
+	r.tick()
+	score := "–"
+	if mean := r.recentScore(); !math.IsNaN(mean) {
+		score = fmt.Sprintf("%.1f", mean)
+	}
+	r.meter.Show(r.shareDone(r.config), fmt.Sprintf("ep %d/%d  score %s  ε %.3f  %.0f steps/s",
+		min(r.Episodes+1, r.config.Episodes), r.config.Episodes, score, r.config.Epsilon(r.Episodes), r.speedSince(r.began)))
+}

@@ -1,0 +1,135 @@
+package train
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/breakout/breakout/agent"
+	"github.com/breakout/breakout/ale"
+	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/sys/progress"
+	"github.com/breakout/breakout/internal/sys/random"
+)
+
+// trainPerSave is the least ratio of training time to saving time, which keeps saving under 2%.
+// Tests lower it.
+var trainPerSave time.Duration = 60
+
+// checkpoint is the header of the checkpoint file; the agent's state follows it.
+type checkpoint struct {
+	Config        config.Values
+	State         state
+	Logs          rundir.Positions
+	Emulator, Env []byte
+}
+
+func openRun(dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *run, err error) {
+	c := dir.Config
+	r := &run{config: c, options: o, dir: dir, emulator: emulator, seeds: random.New(0, "", 0)}
+	if r.env, err = env.New(emulator, env.Options{Sticky: c.Sticky, MaxNoopFrames: c.MaxNoopFrames, MaxFrames: c.MaxGameFrames}); err != nil {
+		return nil, err
+	}
+	if r.agent, err = agent.New(c.Game, len(emulator.Actions()), c.Settings, o.Threads); err != nil {
+		return nil, err
+	}
+	r.clock = time.Now()
+	if dir.Has(rundir.CheckpointFile) || dir.HasLogs() {
+		err = r.restore()
+	} else {
+		err = r.begin()
+	}
+	if err != nil {
+		r.close()
+		return nil, err
+	}
+	r.agent.ScaleRate(c.RateShare(r.Episodes))
+	r.began, r.meter = r.now(), progress.New(o.Progress, r.shareDone(c))
+	r.meter.Printf("Training %s in %s from step %d", c.Game, dir.Path, r.Steps)
+	return r, nil
+}
+
+func (r *run) close() {
+	r.agent.Close()
+	if r.logs != nil {
+		r.logs.Close()
+	}
+}
+
+func (r *run) begin() (err error) {
+	if r.logs, err = r.dir.OpenLogs(rundir.Positions{}); err != nil {
+		return err
+	}
+	r.recordsQ = true
+	if err := r.logNetwork(); err != nil {
+		return err
+	}
+	return r.save()
+}
+
+func (r *run) restore() error {
+	var saved checkpoint
+	err := r.dir.ReadCheckpoint(&saved, r.config.MemoryBytes(len(r.emulator.Actions())), func(body io.Reader) error {
+		if err := r.checkConfig(saved.Config); err != nil {
+			return err
+		}
+		if err := errors.Join(r.emulator.UnmarshalBinary(saved.Emulator), r.env.UnmarshalBinary(saved.Env)); err != nil {
+			return err
+		}
+		return r.agent.ReadState(body)
+	})
+	if err != nil {
+		return err
+	}
+	r.state = saved.State
+	r.recordsQ = saved.Logs.HasQ()
+	r.scheduleSave(r.clock)
+	r.clock = time.Now()
+	r.logs, err = r.dir.OpenLogs(saved.Logs)
+	return err
+}
+
+func (r *run) checkConfig(values config.Values) error {
+	saved, err := config.Build(values)
+	if err != nil {
+		return err
+	}
+	now := r.config.Values()
+	for _, f := range saved.Fields() {
+		if f.String() != now[f.Key] {
+			return fmt.Errorf("it was made with %s = %s, and %s says %s: put that back, or the checkpoint is another run's",
+				f.Key, f, rundir.ConfigFile, now[f.Key])
+		}
+	}
+	return nil
+}
+
+// save writes the checkpoint, then the model.
+func (r *run) save() error {
+	start := time.Now()
+	if err := r.writeCheckpoint(true); err != nil {
+		return err
+	}
+	defer r.scheduleSave(start)
+	return r.agent.Model().Save(r.dir.File(rundir.ModelFile))
+}
+
+// scheduleSave sets the next save by how long the last save or load took.
+func (r *run) scheduleSave(start time.Time) {
+	r.nextSave = time.Now().Add(max(r.options.CheckpointPeriod, trainPerSave*time.Since(start)))
+}
+
+func (r *run) writeCheckpoint(withReplay bool) error {
+	r.tick()
+	positions, logsErr := r.logs.Sync()
+	emulator, emulatorErr := r.emulator.MarshalBinary()
+	game, gameErr := r.env.MarshalBinary()
+	if err := errors.Join(logsErr, emulatorErr, gameErr); err != nil {
+		return err
+	}
+	header := checkpoint{r.config.Values(), r.state, positions, emulator, game}
+	return r.dir.WriteCheckpoint(header, func(w io.Writer) error { return r.agent.WriteState(w, withReplay) })
+}

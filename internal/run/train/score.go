@@ -1,0 +1,85 @@
+package train
+
+import (
+	"context"
+	"io"
+
+	"github.com/breakout/breakout/agent"
+	"github.com/breakout/breakout/internal/eval"
+	"github.com/breakout/breakout/internal/run/rundir"
+)
+
+func (r *run) play(ctx context.Context, model *agent.Model, games, seed int, progress io.Writer) (*eval.Result, error) {
+	protocol, err := eval.Named(r.config.TestProtocol)
+	if err != nil {
+		return nil, err
+	}
+	protocol.Games, protocol.Seed = games, seed
+	return eval.Run(ctx, eval.Options{
+		Model: model, Backend: r.config.Backend, ROM: r.options.ROM, Protocol: protocol, Threads: r.options.Threads, Progress: progress,
+	})
+}
+
+func (r *run) evalDue() bool {
+	period := r.config.EvalPeriodEpisodes
+	return period > 0 && r.Evaluated < r.Episodes && (r.Episodes%period == 0 || r.StopReason != "")
+}
+
+// evaluate scores the model as it stands, and keeps it if it is the best so far.
+func (r *run) evaluate(ctx context.Context) error {
+	// No test and no --seed is negative, so these games never give a final score.
+	model, seed := r.agent.Model(), -1-(r.config.Seed^(r.Episodes<<32))
+	result, err := r.play(ctx, model, r.config.EvalGames, seed, io.Discard)
+	if err != nil {
+		return err
+	}
+	if r.BestEval.Steps == 0 || result.Mean >= r.BestEval.Score {
+		if err := model.Save(r.dir.File(rundir.BestFile)); err != nil {
+			return err
+		}
+		r.BestEval.Steps, r.BestEval.Score = r.Steps, result.Mean
+	}
+	r.tick()
+	r.Evaluated = r.Episodes
+	r.logs.Eval(r.Episodes, r.Steps, result.Mean, result.Std, r.Seconds)
+	r.meter.Printf("Step %d: evaluation score %.1f, best %.1f", r.Steps, result.Mean, r.BestEval.Score)
+	return r.logs.Flush()
+}
+
+func (r *run) testBest(ctx context.Context, last *eval.Result) (*rundir.Best, error) {
+	switch r.BestEval.Steps {
+	case 0:
+		return nil, nil
+	case r.Steps:
+		return &rundir.Best{Steps: r.Steps, Test: last}, nil
+	}
+	model, err := agent.LoadModel(r.dir.File(rundir.BestFile))
+	if err != nil {
+		return nil, err
+	}
+	test, err := r.play(ctx, model, r.config.TestGames, r.config.Seed, r.options.Progress)
+	return &rundir.Best{Steps: r.BestEval.Steps, Test: test}, err
+}
+
+// finish tests the trained agent, drops the replay, and writes the result. Each part
+// can be done again, so a run that is killed here finishes when resumed.
+func (r *run) finish(ctx context.Context) (_ *rundir.Result, err error) {
+	result := r.result(r.StopReason)
+	r.meter.Printf("Testing on %d games", r.config.TestGames)
+	if result.Test, err = r.play(ctx, r.agent.Model(), r.config.TestGames, r.config.Seed, r.options.Progress); err != nil {
+		return nil, err
+	}
+	if result.Best, err = r.testBest(ctx, result.Test); err != nil {
+		return nil, err
+	}
+	if result.Rates, err = r.measureRates(); err != nil {
+		return nil, err
+	}
+	if err := r.writeCheckpoint(false); err != nil {
+		return nil, err
+	}
+	if err := r.dir.WriteResult(result); err != nil {
+		return nil, err
+	}
+	return result, writeReport(r.dir)
+}

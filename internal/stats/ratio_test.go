@@ -1,0 +1,60 @@
+package stats
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+// estimate sketches weights that move by step(t) along one direction, or along a new one each time.
+func estimate(t *testing.T, episodes int, walk bool, step func(t int) float64) float64 {
+	weights, sketches := make([]float32, 10_000), make([]Sketch, episodes+1)
+	for episode := range sketches {
+		direction := rand.New(rand.NewPCG(1, 1))
+		if walk {
+			direction = rand.New(rand.NewPCG(2, uint64(episode)))
+		}
+		size := step(episode)
+		for i := range weights {
+			weights[i] += float32(size * direction.NormFloat64())
+		}
+		sketches[episode].Take(weights)
+	}
+	var distances []float64
+	for i := range sketches {
+		distances = append(distances, sketches[i].Distance(&sketches[episodes]))
+	}
+	r, ok := FitRatio(distances)
+	if !ok {
+		t.Fatal("no fit")
+	}
+	return r
+}
+
+func TestAPlantedRateAndBothNullsAreFound(t *testing.T) {
+	drift, walk, _ := Nulls(200)
+	even := func(int) float64 { return 1 }
+	for name, c := range map[string][3]float64{
+		"decay": {estimate(t, 200, false, func(t int) float64 { return math.Pow(0.95, float64(t)) }), 0.95, 0.004},
+		"drift": {estimate(t, 200, false, even), drift, 1e-5},
+		"walk":  {estimate(t, 200, true, even), walk, 3e-4},
+	} {
+		if math.Abs(c[0]-c[1]) > c[2] {
+			t.Errorf("%s: got %.5f, want %.5f", name, c[0], c[1])
+		}
+	}
+	if _, ok := FitRatio([]float64{2, 1, 0}); ok {
+		t.Error("two points gave a rate")
+	}
+}
+
+func TestASketchKeepsLengths(t *testing.T) {
+	weights := make([]float32, 1_000_000)
+	for i := range weights {
+		weights[i] = 1 // all alike, which a sketch without random signs would get wrong
+	}
+	var s Sketch
+	if s.Take(weights); math.Abs(s.Distance(new(Sketch))-1000) > 40 {
+		t.Errorf("the length is %.0f, want 1000", s.Distance(new(Sketch)))
+	}
+}
