@@ -10,6 +10,8 @@ import (
 	"github.com/breakout/breakout/internal/testkit"
 )
 
+func init() { testkit.AddBinsHead() }
+
 func small() Settings {
 	s := DefaultSettings()
 	s.HeadWidth, s.BufferSize, s.BatchSize, s.WarmupSteps, s.TargetPeriodSteps = 16, 100, 8, 20, 80
@@ -51,7 +53,7 @@ func (s *session) play(steps int, epsilon float64) (reward int) {
 }
 
 func TestItLearnsASmallGame(t *testing.T) {
-	for _, head := range []string{"paper", "linear", "duelling"} {
+	for _, head := range []string{"paper", "linear", "duelling", testkit.BinsHead} {
 		s := small()
 		s.Head, s.HeadWidth, s.Gamma, s.UpdatePeriodSteps, s.LearningRate = head, 32, 0.5, 1, 1e-3
 		catch := newSession(t, &testkit.Catch{}, s, 1)
@@ -70,10 +72,10 @@ func TestThreadsAndTheTargetCacheChangeNoBit(t *testing.T) {
 		s := small()
 		s.Seed, s.ReturnSteps, s.ActionGap, s.ChainLength = seed, 2, 0.5, 3
 		game := newSession(t, emulator, s, threads)
-		game.update.fillAhead = cached
+		game.batch.fillAhead = cached
 		for range 300 {
 			if !cached {
-				game.update.cache.clear()
+				game.batch.cache.clear()
 			}
 			game.play(1, 0.3)
 		}
@@ -127,7 +129,7 @@ func TestTheModelIsTheAverageOfTheTargetCopies(t *testing.T) {
 		}
 	}
 	averaging.play(3*s.TargetPeriodSteps, 0.5)
-	if !slices.EqualFunc(averaging.Model().weights, want, func(a, b float32) bool { return max(a-b, b-a) < 1e-7 }) {
+	if !slices.EqualFunc(averaging.Model().file.Weights, want, func(a, b float32) bool { return max(a-b, b-a) < 1e-7 }) {
 		t.Error("the model is not the moving average")
 	}
 	if !slices.Equal(averaging.Weights(), plain.Weights()) {
@@ -166,8 +168,8 @@ func TestLearningSeesClippedRewardsAndLostLives(t *testing.T) {
 	} {
 		a.Begin(new(env.Observation))
 		testkit.Check(t, a.Observe(c.step, new(env.Observation)))
-		reward, _, last := a.ring.Return(a.counters.Steps-1, 1, 1)
-		if terminal := a.ring.At(last).Terminal; reward != c.reward || terminal != c.terminal {
+		reward, _, last := a.store.Return(a.counters.Steps-1, 1, 1)
+		if terminal := a.store.Terminal(last); reward != c.reward || terminal != c.terminal {
 			t.Errorf("%+v was stored with reward %g and terminal %v", c.step, reward, terminal)
 		}
 	}

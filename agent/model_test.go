@@ -2,6 +2,9 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -22,7 +25,7 @@ func savedModel(t testing.TB) (*Model, []byte) {
 func TestAModelComesBackWhole(t *testing.T) {
 	want, file := savedModel(t)
 	got := testkit.Must(LoadModel(testkit.File(t, "any name", file)))(t)
-	if got.game != want.game || got.shape != want.shape || !slices.Equal(got.weights, want.weights) {
+	if got.file.Game != want.file.Game || got.file.Shape != want.file.Shape || !slices.Equal(got.file.Weights, want.file.Weights) {
 		t.Error("the loaded model differs")
 	}
 }
@@ -48,13 +51,20 @@ func TestBadModelsAreRefusedByCause(t *testing.T) {
 	} {
 		_, err := LoadModel(testkit.File(t, "model", c.data))
 		testkit.Refused(t, err, c.cause)
+		kind := cmp.Or(map[string]error{"upgrade": ErrNewerFormat, "not finite": ErrDiverged}[c.cause], ErrDamaged)
+		if !errors.Is(err, kind) || errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("%q is not of the kind %q", err, kind)
+		}
+	}
+	if _, err := LoadModel("none"); !errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrDamaged) {
+		t.Errorf("a missing model gave %q", err)
 	}
 	huge := testkit.File(t, "model", file)
 	testkit.Check(t, os.Truncate(huge, 1<<32))
 	_, err := LoadModel(huge)
 	testkit.Refused(t, err, "too large")
 
-	model.weights[0] = float32(math.Inf(1))
+	model.file.Weights[0] = float32(math.Inf(1))
 	testkit.Refused(t, model.Save(huge), "not finite")
 }
 
@@ -65,8 +75,8 @@ func FuzzModel(f *testing.F) {
 	f.Add(file[:200])
 	f.Fuzz(func(t *testing.T, input []byte) {
 		for _, data := range [][]byte{input, testkit.Frame(input, 8, weights)} {
-			if m, err := ReadModel(bytes.NewReader(data), int64(len(data))); err == nil && len(m.weights) != m.shape.Size() {
-				t.Errorf("%d weights for %+v", len(m.weights), m.shape)
+			if m, err := ReadModel(bytes.NewReader(data), int64(len(data))); err == nil && len(m.file.Weights) != m.file.Shape.Size() {
+				t.Errorf("%d weights for %+v", len(m.file.Weights), m.file.Shape)
 			}
 		}
 	})

@@ -4,19 +4,18 @@ import (
 	"fmt"
 
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/nn/fast"
-	"github.com/breakout/breakout/internal/nn/fast/pool"
-	"github.com/breakout/breakout/internal/nn/graph"
+	"github.com/breakout/breakout/internal/nn/backends"
 	"github.com/breakout/breakout/internal/replay"
+	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/settings"
 )
 
 // Settings fix what an agent computes. Start from DefaultSettings.
 type Settings struct {
 	Seed    int    `key:"seed" min:"0" help:"seed of every random choice"`
-	Backend string `key:"backend" oneof:"fast gorgonia" help:"what computes the network"`
+	Backend string `key:"backend" help:"what computes the network"`
 
-	Head       string  `key:"head" oneof:"paper linear duelling" help:"the paper's ReLU head, the usual linear output layer, or that with a value and advantages"`
+	Head       string  `key:"head" help:"what the network's last layers compute"`
 	HeadLayers int     `key:"head_layers" min:"1" max:"8" help:"ReLU layers in the head, the paper's L"`
 	HeadWidth  int     `key:"head_width" min:"1" max:"1024" help:"units in each of them, the paper's K"`
 	MotionGain float64 `key:"motion_gain" min:"1" max:"100" help:"the initial weights answer this many times as strongly to what moves"`
@@ -42,19 +41,28 @@ type Settings struct {
 	AverageCopies     int `key:"average_copies" min:"0" max:"1000000" help:"the model is a moving average of the weights over about this many target copies; 0 makes it the latest"`
 }
 
+// The choices that the algorithm asks for by name.
+const (
+	doubleTarget = "double"
+	huberLoss    = "huber"
+	heavyBall    = "heavy-ball"
+)
+
 // DefaultSettings are those of the appendix-f preset.
 func DefaultSettings() Settings {
 	return Settings{
-		Backend: "fast", Head: nn.PaperHead, HeadLayers: 1, HeadWidth: 128, MotionGain: 1,
-		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, Target: "double", Loss: "huber",
+		Backend: backends.Fast, Head: nn.PaperHead, HeadLayers: 1, HeadWidth: 128, MotionGain: 1,
+		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, Target: doubleTarget, Loss: huberLoss,
 		Optimizer: "adam", LearningRate: 2.5e-4, AdamEpsilon: 1e-6, Momentum: 0.9,
 		WarmupSteps: 2000, UpdatePeriodSteps: 4, UpdatesPerPeriod: 1, TargetPeriodSteps: 2000,
 	}
 }
 
 // Validate names the first setting that is out of range.
-func (s Settings) Validate() error {
-	if err := settings.Check(&s); err != nil {
+func (s Settings) Validate() error { return errkind.Mark(ErrSettings, s.check()) }
+
+func (s Settings) check() error {
+	if err := settings.Check(settings.Fields(&s, settings.Choices{"backend": backends.Names, "head": nn.HeadNames()})); err != nil {
 		return err
 	}
 	if s.TargetPeriodSteps%s.UpdatePeriodSteps != 0 {
@@ -69,13 +77,13 @@ func (s Settings) Validate() error {
 
 // MemoryBytes estimates the most memory that an agent takes once its buffer is full.
 func (s Settings) MemoryBytes(actions int) int {
-	perSample := 1 << 20
-	if s.Backend == "gorgonia" {
-		perSample = 16 << 20
+	shape := s.shape(actions)
+	if nn.Heads[s.Head] == nil {
+		shape.Head = nn.LinearHead // an estimate has no error to give
 	}
 	const weightCopies = 9 // the backend's four, the average, and those made while saving and testing
-	return replay.Slots(s.BufferSize, s.lagSteps())*(replay.SlotBytes+8+4*actions) +
-		weightCopies*4*s.shape(actions).Size() + s.BatchSize*perSample
+	stepBytes := replay.SlotBytes + targetCacheRowBytes(shape.Outputs())
+	return replay.Slots(s.BufferSize, s.lagSteps())*stepBytes + weightCopies*4*shape.Size() + s.BatchSize*backends.SampleBytes(s.Backend)
 }
 
 func (s Settings) shape(actions int) nn.Shape {
@@ -89,17 +97,4 @@ func (s Settings) lagSteps() int {
 		return s.UpdatePeriodSteps
 	}
 	return 0
-}
-
-func newBackend(name string, shape nn.Shape, threads *pool.Pool) (nn.Backend, error) {
-	if err := shape.Validate(); err != nil {
-		return nil, err
-	}
-	switch name {
-	case "fast", "":
-		return fast.New(shape, threads), nil
-	case "gorgonia":
-		return graph.New(shape), nil
-	}
-	return nil, fmt.Errorf("unknown backend %q: use fast or gorgonia", name)
 }

@@ -7,8 +7,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/breakout/breakout/internal/modelfile"
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/sys/errkind"
+	"github.com/breakout/breakout/internal/sys/floatio"
 )
 
 const (
@@ -37,16 +38,16 @@ func (a *Agent) WriteState(w io.Writer, withReplay bool) error {
 	for part := range nn.Parts {
 		a.backend.Export(part, a.flat)
 		if !nn.Finite(a.flat) {
-			return errNotFinite
+			return ErrDiverged
 		}
-		if err := modelfile.WriteFloats(w, a.flat); err != nil {
+		if err := floatio.Write(w, a.flat); err != nil {
 			return err
 		}
 	}
-	if err := modelfile.WriteFloats(w, a.average); err != nil || !withReplay {
+	if err := floatio.Write(w, a.average); err != nil || !withReplay {
 		return err
 	}
-	return a.ring.Write(w)
+	return a.store.Write(w)
 }
 
 // ReadState restores what WriteState saved into a new agent with the same settings. After an
@@ -55,10 +56,14 @@ func (a *Agent) ReadState(r io.Reader) error {
 	if a.counters.Steps > 0 {
 		return errors.New("a saved state can only be read into a new agent")
 	}
-	if err := a.readState(r); err != nil {
-		return fmt.Errorf("cannot restore the agent: %w", err)
+	err := a.readState(r)
+	if err == nil {
+		return nil
 	}
-	return nil
+	if !errors.Is(err, ErrNewerFormat) && !errors.Is(err, ErrSettings) && !errors.Is(err, ErrDiverged) {
+		err = errkind.Mark(ErrDamaged, err)
+	}
+	return fmt.Errorf("cannot restore the agent: %w", err)
 }
 
 func (a *Agent) readState(r io.Reader) error {
@@ -77,37 +82,38 @@ func (a *Agent) readState(r io.Reader) error {
 	c := header.Counters
 	switch {
 	case header.Version != stateVersion:
-		return fmt.Errorf("it has version %d, and this build reads %d", header.Version, stateVersion)
+		return errkind.Errorf(ErrNewerFormat, "it has version %d, and this build reads %d", header.Version, stateVersion)
 	case header.Game != a.game || header.Shape != a.shape:
-		return fmt.Errorf("it is for %s with network %+v, not %s with %+v", header.Game, header.Shape, a.game, a.shape)
+		return errkind.Errorf(ErrSettings, "it is for %s with network %+v, not %s with %+v", header.Game, header.Shape, a.game, a.shape)
 	case min(c.Steps, c.Updates, c.Periods, c.Averaged) < 0 || header.WithAverage != (a.average != nil) ||
 		c.Periods > c.Steps/a.settings.UpdatePeriodSteps || len(c.Drawn) != 0 && len(c.Drawn) != a.settings.BatchSize:
-		return errors.New("its counters do not fit these settings")
+		return errkind.Errorf(ErrSettings, "its counters do not fit these settings")
 	}
 	for part := range nn.Parts {
-		if err := modelfile.ReadFloats(r, a.flat); err != nil {
+		if err := floatio.Read(r, a.flat); err != nil {
 			return err
 		}
 		if !nn.Finite(a.flat) {
-			return errNotFinite
+			return ErrDiverged
 		}
 		a.backend.Import(part, a.flat)
 	}
-	if err := modelfile.ReadFloats(r, a.average); err != nil {
+	if err := floatio.Read(r, a.average); err != nil {
 		return err
 	}
 	if !header.WithReplay {
 		// The buffer fills again from a new warm-up.
 		c.Steps, c.Periods, c.Drawn = 0, 0, nil
-	} else if err := a.ring.Read(r, c.Steps, a.shape.Actions); err != nil {
+	} else if err := a.store.Read(r, c.Steps, a.shape.Actions); err != nil {
 		return err
 	}
 	for _, serial := range c.Drawn {
-		if !a.ring.Holds(serial) {
+		if !a.store.Holds(serial) {
 			return errors.New("its next batch has left the replay buffer: call Learn before WriteState")
 		}
 	}
-	if a.counters = c; len(c.Drawn) > 0 {
+	a.counters = c
+	if len(c.Drawn) > 0 {
 		a.startUpdate()
 	}
 	return nil

@@ -4,10 +4,19 @@ import (
 	"math"
 	"testing"
 
+	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/replay"
 	"github.com/breakout/breakout/internal/testkit"
 )
+
+// withBackend returns an agent of three actions whose network is the given one.
+func withBackend(t *testing.T, s Settings, backend nn.Backend) *Agent {
+	s.HeadWidth = 1
+	a := testkit.Must(New("game", 3, s, 1))(t)
+	t.Cleanup(a.Close)
+	a.backend = backend
+	return a
+}
 
 // disagreeing has an online network that prefers action 1, and a target network that prefers action 2.
 type disagreeing struct {
@@ -16,9 +25,9 @@ type disagreeing struct {
 }
 
 func (*disagreeing) Forward(b *nn.Batch) {
-	b.Q[0] = 3
-	copy(b.NextQ, []float32{5, 6, 4})
-	copy(b.FrozenQ, []float32{10, 20, 30})
+	b.Outputs[0] = 3
+	copy(b.NextOutputs, []float32{5, 6, 4})
+	copy(b.FrozenOutputs, []float32{10, 20, 30})
 }
 
 func (d *disagreeing) Backward(dq []float32) { d.dq = dq[0] }
@@ -39,18 +48,18 @@ func TestTheTargetIsDoubleDQNs(t *testing.T) {
 	} {
 		s := DefaultSettings()
 		s.Target, s.Loss, s.Gamma, s.BatchSize, s.ReturnSteps = c.target, c.loss, 0.5, 1, c.steps
-		ring, backend := testkit.Must(replay.New(4, 0))(t), &disagreeing{}
-		ring.Begin(new(nn.Frame))
+		backend := &disagreeing{}
+		a := withBackend(t, s, backend)
+		ring := a.store
+		ring.Begin(new(env.Frame))
 		for step := range c.steps {
-			ring.Add(0, 1, c.terminal && step == c.steps-1, new(nn.Frame))
+			ring.Add(0, 1, c.terminal && step == c.steps-1, new(env.Frame))
 		}
-		u := newUpdate(s, 3, backend)
-		u.load(ring, []int{0})
-		u.computeGradient()
-		if float64(backend.dq) != c.wantSlope || math.Abs(u.stats.Loss-c.wantLoss) > 1e-9 {
-			t.Errorf("%+v: got slope %g and loss %g", c, backend.dq, u.stats.Loss)
+		a.batch.load(ring, []int{0})
+		a.computeGradient()
+		if float64(backend.dq) != c.wantSlope || math.Abs(a.stats.Loss-c.wantLoss) > 1e-9 {
+			t.Errorf("%+v: got slope %g and loss %g", c, backend.dq, a.stats.Loss)
 		}
-		ring.Close()
 	}
 }
 
@@ -61,10 +70,10 @@ type byFrame struct {
 }
 
 func (*byFrame) Forward(b *nn.Batch) {
-	clear(b.Q)
+	clear(b.Outputs)
 	for i, state := range b.Frozen {
 		p := float32(state[nn.History-1][0])
-		copy(b.FrozenQ[3*i:], []float32{p, 3 * p, 2 * p})
+		copy(b.FrozenOutputs[3*i:], []float32{p, 3 * p, 2 * p})
 	}
 }
 
@@ -73,20 +82,20 @@ func (f *byFrame) Backward(dq []float32) { f.dq = dq }
 func TestTheActionGapLowersTheTargetOfAllButTheBestAction(t *testing.T) {
 	s := DefaultSettings()
 	s.Target, s.Loss, s.Gamma, s.BatchSize, s.ActionGap = "max", "squared", 0.5, 4, 0.25
-	ring, backend := testkit.Must(replay.New(8, 0))(t), &byFrame{}
-	defer ring.Close()
-	ring.Begin(&nn.Frame{4})
-	ring.Add(0, 1, false, &nn.Frame{8})
-	ring.Add(1, 1, false, &nn.Frame{16})
-	ring.Add(2, 1, true, &nn.Frame{})
-	ring.Begin(&nn.Frame{32})
-	ring.Add(0, 0, false, &nn.Frame{64})
-	u := newUpdate(s, 3, backend)
+	backend := &byFrame{}
+	a := withBackend(t, s, backend)
+	ring := a.store
+	ring.Begin(&env.Frame{4})
+	ring.Add(0, 1, false, &env.Frame{8})
+	ring.Add(1, 1, false, &env.Frame{16})
+	ring.Add(2, 1, true, &env.Frame{})
+	ring.Begin(&env.Frame{32})
+	ring.Add(0, 0, false, &env.Frame{64})
 	for range 2 { // the second time, from the cache
-		u.load(ring, []int{0, 1, 2, 3})
-		u.computeGradient()
+		a.batch.load(ring, []int{0, 1, 2, 3})
+		a.computeGradient()
 		for i, want := range []float32{1 + 0.5*24 - 0.25*8, 1 + 0.5*48, 1 - 0.25*16, 0.5*192 - 0.25*64} {
-			if got := -4 * backend.dq[i]; got != want {
+			if got := -4 * backend.dq[3*i+a.batch.Actions[i]]; got != want {
 				t.Errorf("step %d has the target %g, want %g", i, got, want)
 			}
 		}

@@ -22,6 +22,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/install"
 )
 
@@ -37,7 +38,19 @@ type Emulator struct {
 	over      bool
 }
 
-var errClosed = errors.New("the emulator is closed")
+// The kinds of error, for errors.Is.
+var (
+	// ErrNoEmulator means that the emulator is not installed, or cannot be loaded.
+	ErrNoEmulator = errors.New("no emulator")
+	// ErrUnknownGame means that ALE has no game of that name.
+	ErrUnknownGame = install.ErrUnknownGame
+	// ErrNoROM means that the game's ROM is not where it was looked for.
+	ErrNoROM = errors.New("no ROM")
+	// ErrBadState means that a saved state is damaged, or from another game or emulator.
+	ErrBadState = errors.New("bad saved state")
+	// ErrClosed means that Close has been called.
+	ErrClosed = errors.New("the emulator is closed")
+)
 
 var actionNames = [...]string{
 	"NOOP", "FIRE", "UP", "RIGHT", "LEFT", "DOWN", "UPRIGHT", "UPLEFT", "DOWNRIGHT", "DOWNLEFT",
@@ -51,11 +64,14 @@ func Open(game string) (*Emulator, error) { return OpenFile("", game) }
 // names do not matter. An empty game means the only one there, or else Breakout.
 func OpenFile(path, game string) (*Emulator, error) {
 	if err := loadLibrary(); err != nil {
-		return nil, err
+		return nil, errkind.Mark(ErrNoEmulator, err)
 	}
 	rom, err := install.FindROM(path, game)
-	if err != nil {
+	if errors.Is(err, ErrUnknownGame) {
 		return nil, err
+	}
+	if err != nil {
+		return nil, errkind.Mark(ErrNoROM, err)
 	}
 	// ALE goes by the file's name.
 	if filepath.Base(rom.Path) != rom.FileName() {
@@ -167,7 +183,7 @@ func (e *Emulator) GameOver() bool { return e.over }
 // Act runs one frame and returns its raw reward.
 func (e *Emulator) Act(action int) (reward int, err error) {
 	if e.console == nil {
-		return 0, errClosed
+		return 0, ErrClosed
 	}
 	if action < 0 || action >= len(e.actions) {
 		return 0, fmt.Errorf("no action %d: %s has actions 0 to %d", action, e.game, len(e.actions)-1)
@@ -198,7 +214,7 @@ func (e *Emulator) Reset() error {
 // MarshalBinary saves the console and its screen.
 func (e *Emulator) MarshalBinary() ([]byte, error) {
 	if e.console == nil {
-		return nil, errClosed
+		return nil, ErrClosed
 	}
 	if err := failure(C.shim_save(e.console)); err != nil {
 		return nil, err
@@ -210,14 +226,14 @@ func (e *Emulator) MarshalBinary() ([]byte, error) {
 // UnmarshalBinary restores what MarshalBinary saved from the same game.
 func (e *Emulator) UnmarshalBinary(state []byte) error {
 	if e.console == nil {
-		return errClosed
+		return ErrClosed
 	}
 	screen, machine, err := openState(state, e.md5, len(e.picture.indices))
 	if err != nil {
-		return err
+		return errkind.Mark(ErrBadState, err)
 	}
 	if err := failure(C.shim_restore(e.console, unsafe.Pointer(&machine[0]), C.size_t(len(machine)))); err != nil {
-		return fmt.Errorf("the emulator refused the saved state (%w): use the ALE version that saved it", err)
+		return errkind.Errorf(ErrBadState, "the emulator refused the saved state (%w): use the ALE version that saved it", err)
 	}
 	// After the game's end Act draws nothing, and would show whatever ALE still holds.
 	copy(e.screen(), screen)

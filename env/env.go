@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/random"
 )
 
@@ -19,6 +20,16 @@ const (
 	Side = 84
 	// FramesPerStep is how many emulator frames an action lasts.
 	FramesPerStep = 4
+)
+
+// The kinds of error, for errors.Is.
+var (
+	// ErrOutOfTurn means that a call broke the order of Reset, Serve and Step.
+	ErrOutOfTurn = errors.New("out of turn")
+	// ErrNoSuchAction means that an action is not one of the game's.
+	ErrNoSuchAction = errors.New("no such action")
+	// ErrBadState means that a saved game is damaged, or from another game or version.
+	ErrBadState = errors.New("bad saved game")
 )
 
 // Frame is one preprocessed picture, row by row.
@@ -135,7 +146,7 @@ func (e *Env) Observation() *Observation { return &e.observation }
 func (e *Env) Serve() (Step, error) {
 	p := &e.position
 	if !e.ServeDue() {
-		return Step{}, errors.New("no serve is due: call Serve after Reset and after a lost life")
+		return Step{}, errkind.Errorf(ErrOutOfTurn, "no serve is due: call Serve after Reset and after a lost life")
 	}
 	if e.noop >= 0 && e.options.MaxNoopFrames > 0 && (p.Frames == 0 || e.options.NoopEveryServe) {
 		if _, err := e.hold(e.noop, 1+p.Random.IntN(e.options.MaxNoopFrames)); err != nil {
@@ -156,11 +167,11 @@ func (e *Env) Serve() (Step, error) {
 func (e *Env) Step(action int) (Step, error) {
 	switch {
 	case !e.position.Playing:
-		return Step{}, errors.New("no game is under way: call Reset")
+		return Step{}, errkind.Errorf(ErrOutOfTurn, "no game is under way: call Reset")
 	case e.ServeDue():
-		return Step{}, errors.New("a life is waiting to start: call Serve")
+		return Step{}, errkind.Errorf(ErrOutOfTurn, "a life is waiting to start: call Serve")
 	case action < 0 || action >= e.actions:
-		return Step{}, fmt.Errorf("no action %d: the game has actions 0 to %d", action, e.actions-1)
+		return Step{}, errkind.Errorf(ErrNoSuchAction, "no action %d: the game has actions 0 to %d", action, e.actions-1)
 	}
 	step, err := e.hold(action, FramesPerStep)
 	e.position.Served = !step.LifeLost
@@ -187,8 +198,10 @@ func (e *Env) hold(action, frames int) (Step, error) {
 		e.emulator.Gray(e.screens[0])
 	}
 	step.Lives, step.GameOver = e.emulator.Lives(), e.emulator.GameOver()
-	step.LifeLost, step.Truncated = step.Lives < p.Lives, !p.Playing && !step.GameOver
-	p.Score, p.Lives = p.Score+step.Reward, step.Lives
+	step.LifeLost = step.Lives < p.Lives
+	step.Truncated = !p.Playing && !step.GameOver
+	p.Score += step.Reward
+	p.Lives = step.Lives
 	return step, nil
 }
 

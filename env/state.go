@@ -2,9 +2,8 @@ package env
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 
+	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/random"
 )
 
@@ -30,10 +29,10 @@ func (e *Env) MarshalBinary() ([]byte, error) {
 func (e *Env) UnmarshalBinary(data []byte) error {
 	saved := savedState{Position: position{Random: random.New(0, "", 0)}}
 	if err := json.Unmarshal(data, &saved); err != nil {
-		return fmt.Errorf("the saved game is damaged: %w", err)
+		return errkind.Errorf(ErrBadState, "the saved game is damaged: %w", err)
 	}
 	if saved.Version != stateVersion {
-		return fmt.Errorf("the saved game has version %d, and this build reads %d", saved.Version, stateVersion)
+		return errkind.Errorf(ErrBadState, "the saved game has version %d, and this build reads %d", saved.Version, stateVersion)
 	}
 	fits := saved.Position.LastAction >= 0 && saved.Position.LastAction < e.actions
 	for i, screen := range saved.Screens {
@@ -43,7 +42,7 @@ func (e *Env) UnmarshalBinary(data []byte) error {
 		fits = fits && len(frame) == len(Frame{})
 	}
 	if !fits {
-		return errors.New("the saved game does not fit this emulator's screen and actions")
+		return errkind.Errorf(ErrBadState, "the saved game does not fit this emulator's screen and actions")
 	}
 	e.position, e.screens = saved.Position, saved.Screens
 	for i, frame := range saved.Observation {

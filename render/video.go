@@ -18,6 +18,9 @@ const FramesPerSecond = 60
 // frames does not pay for them. The pictures must all have one size.
 type Frames = iter.Seq[func() *image.RGBA]
 
+// ErrNoFFmpeg means that WriteMP4 cannot find ffmpeg.
+var ErrNoFFmpeg = errors.New("MP4 needs ffmpeg, which is not on PATH: install it, or write a .gif")
+
 var (
 	errNoFrames = errors.New("a video needs at least one frame")
 	errResized  = errors.New("a video's pictures must all have one size")
@@ -27,7 +30,7 @@ var (
 func WriteMP4(path string, frames Frames) error {
 	program, err := exec.LookPath("ffmpeg")
 	if err != nil {
-		return errors.New("MP4 needs ffmpeg, which is not on PATH: install it, or write a .gif")
+		return ErrNoFFmpeg
 	}
 	var (
 		ffmpeg *exec.Cmd

@@ -1,4 +1,4 @@
-// Package pretrained holds the trained agent that plays when no model is named.
+// Package pretrained holds the built-in Breakout agent. A later release may hold a better one.
 package pretrained
 
 import (

@@ -11,38 +11,40 @@ import (
 
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/agent/pretrained"
-	"github.com/breakout/breakout/internal/eval"
+	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/nn/backends"
 	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/run/scoring"
 	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/outfile"
 )
 
 // playFlags are the flags that eval, watch and record share.
 type playFlags struct {
-	options          eval.Options
+	options          scoring.Match
 	protocol, policy string
 	seed, maxFrames  int
 	modelPath        string // set by resolve; empty for the built-in agent and the random policy
 }
 
 func addPlayFlags(cmd *cobra.Command) *playFlags {
-	p := &playFlags{protocol: eval.Protocols[0], policy: "model", options: eval.Options{Backend: "fast"}}
+	p := &playFlags{protocol: eval.Protocols()[0], policy: "model", options: scoring.Match{Backend: backends.Fast}}
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.Flags().SortFlags = false
-	choiceFlag(cmd, &p.protocol, "protocol", eval.Protocols, "the rules of play")
+	choiceFlag(cmd, &p.protocol, "protocol", eval.Protocols(), "the rules of play")
 	countFlag(cmd, &p.seed, "seed", 0, math.MaxInt, "seed of the games")
 	choiceFlag(cmd, &p.policy, "policy", []string{"model", "random"}, "who plays")
 	countFlag(cmd, &p.maxFrames, "max-frames", 1, 1e9, "cut a game at N emulator frames (default: the protocol's cap)")
 	choiceFlag(cmd, &p.options.Game, "game", install.Games(), "the game (default: the model's)")
 	romFlag(cmd, &p.options.ROM)
-	choiceFlag(cmd, &p.options.Backend, "backend", []string{"fast", "gorgonia"}, "what computes the network")
+	choiceFlag(cmd, &p.options.Backend, "backend", backends.Names, "what computes the network")
 	threadsFlag(cmd, &p.options.Threads)
 	jsonFlag(cmd)
 	return p
 }
 
 // resolve turns the flags and the RUN or MODEL argument into options.
-func (p *playFlags) resolve(cmd *cobra.Command, args []string) (o eval.Options, err error) {
+func (p *playFlags) resolve(cmd *cobra.Command, args []string) (o scoring.Match, err error) {
 	o = p.options
 	o.Progress = cmd.ErrOrStderr()
 	if o.Protocol, err = eval.Named(p.protocol); err != nil {
@@ -73,7 +75,7 @@ func (p *playFlags) resolve(cmd *cobra.Command, args []string) (o eval.Options, 
 }
 
 // announce says who plays, where the command line does not.
-func (p *playFlags) announce(o eval.Options) {
+func (p *playFlags) announce(o scoring.Match) {
 	if o.Model != nil && p.modelPath == "" {
 		fmt.Fprintln(o.Progress, "The built-in agent plays. For your own, name its run folder or model file.")
 	}
@@ -102,7 +104,7 @@ func evalCommand() *cobra.Command {
 	}
 	play := addPlayFlags(cmd)
 	var games int
-	countFlag(cmd, &games, "games", 1, 100_000, "games to play (default: the protocol's)")
+	countFlag(cmd, &games, "games", 1, eval.MaxGames, "games to play (default: the protocol's)")
 	trace := cmd.Flags().String("trace", "", "write every step to `FILE` as JSON Lines")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		o, err := play.resolve(cmd, args)
@@ -116,7 +118,7 @@ func evalCommand() *cobra.Command {
 		var result *eval.Result
 		run := func(trace io.Writer) (err error) {
 			o.Trace = trace
-			result, err = eval.Run(cmd.Context(), o)
+			result, err = o.Run(cmd.Context())
 			return err
 		}
 		if *trace == "" {

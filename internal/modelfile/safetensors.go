@@ -1,5 +1,3 @@
-// Package modelfile takes weights in and out of files, as safetensors of float32. Equal contents give
-// equal bytes, and reading allocates no more than the file's size.
 package modelfile
 
 import (
@@ -8,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/sys/floatio"
 )
 
 const (
@@ -25,8 +23,8 @@ type entry struct {
 	Offsets [2]int64 `json:"data_offsets"`
 }
 
-// Write writes the tensors, which lie side by side in weights.
-func Write(w io.Writer, metadata map[string]string, tensors []nn.Tensor, weights []float32) error {
+// writeSafetensors writes the tensors, which lie side by side in weights.
+func writeSafetensors(w io.Writer, metadata map[string]string, tensors []nn.Tensor, weights []float32) error {
 	entries := map[string]any{metadataKey: metadata}
 	for _, t := range tensors {
 		entries[t.Name] = entry{"F32", t.Dims, [2]int64{4 * int64(t.Offset), 4 * int64(t.Offset+t.Size())}}
@@ -41,20 +39,20 @@ func Write(w io.Writer, metadata map[string]string, tensors []nn.Tensor, weights
 	if _, err := w.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...)); err != nil {
 		return err
 	}
-	return WriteFloats(w, weights)
+	return floatio.Write(w, weights)
 }
 
-// File is an open file whose header has been read.
-type File struct {
-	Metadata map[string]string
+// safetensors is an open file whose header has been read. Reading it allocates no more than its size.
+type safetensors struct {
+	metadata map[string]string
 	entries  map[string]json.RawMessage
 	data     *io.SectionReader
 }
 
 var errForeign = errors.New("it is not a safetensors file")
 
-// Open reads the header of a file of the given size.
-func Open(r io.ReaderAt, size int64) (*File, error) {
+// openSafetensors reads the header of a file of the given size.
+func openSafetensors(r io.ReaderAt, size int64) (*safetensors, error) {
 	var start [9]byte
 	if _, err := r.ReadAt(start[:], 0); err != nil {
 		return nil, fmt.Errorf("it is cut short, at %d bytes", size)
@@ -67,10 +65,10 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 	if _, err := r.ReadAt(header, 8); err != nil {
 		return nil, fmt.Errorf("it is cut short, at %d bytes", size)
 	}
-	f := &File{data: io.NewSectionReader(r, 8+int64(length), size-8-int64(length))}
+	f := &safetensors{data: io.NewSectionReader(r, 8+int64(length), size-8-int64(length))}
 	err := json.Unmarshal(header, &f.entries)
 	if raw, ok := f.entries[metadataKey]; ok && err == nil {
-		err = json.Unmarshal(raw, &f.Metadata)
+		err = json.Unmarshal(raw, &f.metadata)
 		delete(f.entries, metadataKey)
 	}
 	if err != nil {
@@ -79,9 +77,10 @@ func Open(r io.ReaderAt, size int64) (*File, error) {
 	return f, nil
 }
 
-// Read returns the file's tensors side by side. They must be exactly the given ones.
-func (f *File) Read(tensors []nn.Tensor) ([]float32, error) {
-	starts, total := make([]int64, len(tensors)), 0
+// read returns the file's tensors side by side. They must be exactly the given ones.
+func (f *safetensors) read(tensors []nn.Tensor) ([]float32, error) {
+	starts := make([]int64, len(tensors))
+	total := 0
 	for i, t := range tensors {
 		var e entry
 		if err := json.Unmarshal(f.entries[t.Name], &e); err != nil {
@@ -93,7 +92,8 @@ func (f *File) Read(tensors []nn.Tensor) ([]float32, error) {
 		if e.Offsets[0] < 0 || e.Offsets[1] < e.Offsets[0] || e.Offsets[1]-e.Offsets[0] != 4*int64(t.Size()) {
 			return nil, fmt.Errorf("tensor %s has damaged offsets", t.Name)
 		}
-		starts[i], total = e.Offsets[0], total+t.Size()
+		starts[i] = e.Offsets[0]
+		total += t.Size()
 	}
 	switch want := 4 * int64(total); {
 	case len(f.entries) != len(tensors):
@@ -105,39 +105,9 @@ func (f *File) Read(tensors []nn.Tensor) ([]float32, error) {
 	}
 	weights := make([]float32, total)
 	for i, t := range tensors {
-		if err := ReadFloats(io.NewSectionReader(f.data, starts[i], 4*int64(t.Size())), t.Of(weights)); err != nil {
+		if err := floatio.Read(io.NewSectionReader(f.data, starts[i], 4*int64(t.Size())), t.Of(weights)); err != nil {
 			return nil, fmt.Errorf("cannot read tensor %s: %w", t.Name, err)
 		}
 	}
 	return weights, nil
-}
-
-const floatsAtOnce = 4096
-
-// WriteFloats writes little-endian floats through a small buffer.
-func WriteFloats(w io.Writer, values []float32) error {
-	buffer := make([]byte, 4*floatsAtOnce)
-	for part := range slices.Chunk(values, floatsAtOnce) {
-		for i, v := range part {
-			binary.LittleEndian.PutUint32(buffer[4*i:], math.Float32bits(v))
-		}
-		if _, err := w.Write(buffer[:4*len(part)]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// ReadFloats fills values with what WriteFloats wrote.
-func ReadFloats(r io.Reader, values []float32) error {
-	buffer := make([]byte, 4*floatsAtOnce)
-	for part := range slices.Chunk(values, floatsAtOnce) {
-		if _, err := io.ReadFull(r, buffer[:4*len(part)]); err != nil {
-			return err
-		}
-		for i := range part {
-			part[i] = math.Float32frombits(binary.LittleEndian.Uint32(buffer[4*i:]))
-		}
-	}
-	return nil
 }

@@ -12,17 +12,18 @@ const (
 	Parts // their number
 )
 
-// Batch holds the states of one update, and receives their Q-values.
+// Batch holds the states of one update, and receives their outputs.
 type Batch struct {
 	States  []State
 	Actions []int
 	Next    []State // states to value with the online network
 	Frozen  []State // states to value with the target network
 
-	Q       []float32 // Q(States[i], Actions[i])
-	NextQ   []float32 // one row of Q-values for each of Next
-	FrozenQ []float32 // one row of Q-values for each of Frozen
-	Live    float64   // the share of features that are not zero in at least one of States
+	// Each is states × Shape.Outputs. Without an output layer, only the output of a state's action is
+	// sure to be set in Outputs.
+	Outputs, NextOutputs, FrozenOutputs []float32
+
+	Live float64 // the share of features that are not zero in at least one of States
 }
 
 // Adam's decay rates.
@@ -40,21 +41,21 @@ type Step struct {
 	Count       int // 1 for the first step
 }
 
-// An Actor gives the online network's Q-values for one state. It belongs to one goroutine.
+// An Actor gives the online network's outputs for one state. It belongs to one goroutine.
 type Actor interface {
-	Values(state State, q []float32)
+	Outputs(state State, outputs []float32)
 }
 
 // A Backend holds the networks and does their arithmetic. An update is Forward, Backward, Apply.
 // The first two only read the weights, so actors may run beside them.
 //
-// A state's Q-values are the same bits whatever else is in its batch.
+// A state's outputs are the same bits whatever else is in its batch.
 type Backend interface {
 	NewActor() Actor
 	// Forward fills in the batch's results; the caller sizes them.
 	Forward(batch *Batch)
-	// Backward takes the gradient of the loss by each of the last batch's Q.
-	Backward(dq []float32)
+	// Backward takes the gradient of the loss by each of the last batch's Outputs.
+	Backward(dOutputs []float32)
 	// Apply moves the online weights against that gradient.
 	Apply(step Step)
 	// Freeze copies the online weights to the target network.

@@ -11,14 +11,15 @@ import (
 // An output layer is drawn in ±1/fan-in, the size of the weights in the paper's mean. Larger ones
 // start the Q-values far above the rewards, and the quickest way down is to kill the features.
 func (s Shape) InitialWeights(rng *rand.Rand) []float32 {
-	weights, tensors := make([]float32, s.Size()), s.Tensors()
+	weights := make([]float32, s.Size())
+	tensors := s.Tensors()
 	for i, t := range tensors {
-		if len(t.Dims) == 1 {
+		if t.IsBias() {
 			continue
 		}
 		fanIn := float64(t.Size() / t.Dims[0])
 		bound := math.Sqrt(6 / fanIn)
-		if s.Head != PaperHead && i == len(tensors)-2 {
+		if s.HasOutputLayer() && i == len(tensors)-2 {
 			bound = 1 / fanIn
 		}
 		part := t.Of(weights)
@@ -37,7 +38,7 @@ func (s Shape) StressMotion(weights []float32, gain float32) {
 		for pixel := range pixels {
 			var still float32
 			for frame := range History {
-				still += filter[frame*pixels+pixel] / History
+				still += filter[frame*pixels+pixel] / float32(History)
 			}
 			for frame := range History {
 				w := &filter[frame*pixels+pixel]

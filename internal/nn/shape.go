@@ -1,24 +1,24 @@
 // Package nn describes the Q-network: its shape, its weights as one flat slice in PyTorch's
-// layout, and the interface that a backend implements.
+// layout, its heads, and the interface that a backend implements.
 package nn
 
 import (
 	"fmt"
 	"math"
+	"strings"
+
+	"github.com/breakout/breakout/env"
 )
 
-// The network's input, and the size of what the convolutions make of it.
+// The frames in the network's input, and the size of what the convolutions make of them.
 const (
-	Side     = 84
-	History  = 4
-	Features = 64 * 7 * 7
+	History     = len(env.Observation{})
+	FeatureSide = 7
+	Features    = 64 * FeatureSide * FeatureSide
 )
-
-// Frame is one grey picture.
-type Frame = [Side * Side]byte
 
 // State is the network's input, oldest frame first.
-type State [History]*Frame
+type State [History]*env.Frame
 
 // Conv is a convolution with a bias and a ReLU.
 type Conv struct{ In, Out, Kernel, Stride int }
@@ -26,17 +26,9 @@ type Conv struct{ In, Out, Kernel, Stride int }
 // Front is the convolutional front.
 var Front = [3]Conv{{History, 32, 8, 4}, {32, 64, 4, 2}, {64, 64, 3, 1}}
 
-// The kinds of head.
-const (
-	// PaperHead is equation (41): ReLU layers without biases on onehot(a) ⊗ f(s), and Q is the
-	// mean of the last one.
-	PaperHead = "paper"
-	// LinearHead is ReLU layers with biases, then a linear layer with one output per action.
-	LinearHead = "linear"
-	// DuellingHead is LinearHead with a last output for the state's value. Q is that value, plus
-	// the action's output, less the mean of the actions' outputs.
-	DuellingHead = "duelling"
-)
+// PaperHead is equation (41): ReLU layers without biases on onehot(a) ⊗ f(s), and Q is the mean of
+// the last one. Under every other head, ReLU layers with biases lead to a linear output layer.
+const PaperHead = "paper"
 
 // Limits on a Shape.
 const (
@@ -56,8 +48,8 @@ type Shape struct {
 // Validate reports a shape that is outside the limits.
 func (s Shape) Validate() error {
 	switch {
-	case s.Head != PaperHead && s.Head != LinearHead && s.Head != DuellingHead:
-		return fmt.Errorf("head is %q: use %q, %q or %q", s.Head, PaperHead, LinearHead, DuellingHead)
+	case Heads[s.Head] == nil:
+		return fmt.Errorf("head is %q: use one of %s", s.Head, strings.Join(HeadNames(), ", "))
 	case s.Actions < 1 || s.Actions > MaxActions:
 		return fmt.Errorf("%d actions: a game has 1 to %d", s.Actions, MaxActions)
 	case s.Layers < 1 || s.Layers > MaxLayers:
@@ -67,6 +59,16 @@ func (s Shape) Validate() error {
 	}
 	return nil
 }
+
+// NewHead returns what gives the outputs their meaning.
+func (s Shape) NewHead() Head { return Heads[s.Head](s.Actions) }
+
+// Outputs is the number of raw outputs for one state.
+func (s Shape) Outputs() int { return s.NewHead().Outputs() }
+
+// HasOutputLayer reports whether the outputs come from a linear layer. Otherwise each is a mean of
+// ReLU units, and cannot be negative.
+func (s Shape) HasOutputLayer() bool { return s.Head != PaperHead }
 
 // Tensor is a named part of the flat weights.
 type Tensor struct {
@@ -84,6 +86,9 @@ func (t Tensor) Size() int {
 	return size
 }
 
+// IsBias tells a bias from a matrix of weights.
+func (t Tensor) IsBias() bool { return len(t.Dims) == 1 }
+
 // Of returns the tensor's part of the flat weights.
 func (t Tensor) Of(weights []float32) []float32 { return weights[t.Offset:][:t.Size()] }
 
@@ -93,7 +98,8 @@ func (s Shape) Tensors() []Tensor {
 	offset := 0
 	add := func(name string, dims ...int) {
 		t := Tensor{name, dims, offset}
-		tensors, offset = append(tensors, t), offset+t.Size()
+		tensors = append(tensors, t)
+		offset += t.Size()
 	}
 	for i, c := range Front {
 		add(fmt.Sprintf("conv%d.weight", i+1), c.Out, c.In, c.Kernel, c.Kernel)
@@ -101,29 +107,27 @@ func (s Shape) Tensors() []Tensor {
 	}
 	dense := func(layer, out, in int) {
 		add(fmt.Sprintf("head.%d.weight", layer), out, in)
-		if s.Head != PaperHead {
+		if s.HasOutputLayer() {
 			add(fmt.Sprintf("head.%d.bias", layer), out)
 		}
 	}
-	dense(1, s.Blocks()*s.Width, Features)
+	dense(1, s.Branches()*s.Width, Features)
 	for layer := 2; layer <= s.Layers; layer++ {
 		dense(layer, s.Width, s.Width)
 	}
-	switch s.Head {
-	case LinearHead:
-		dense(s.Layers+1, s.Actions, s.Width)
-	case DuellingHead:
-		dense(s.Layers+1, s.Actions+1, s.Width)
+	if s.HasOutputLayer() {
+		dense(s.Layers+1, s.Outputs(), s.Width)
 	}
 	return tensors
 }
 
-// Blocks is the number of Width × Features blocks in the first head layer.
-func (s Shape) Blocks() int {
-	if s.Head == PaperHead {
-		return s.Actions
+// Branches is the number of Width × Features parts in the first head layer. The paper's head has one
+// for each action, since its input is zero outside the action's own copy of the features.
+func (s Shape) Branches() int {
+	if s.HasOutputLayer() {
+		return 1
 	}
-	return 1
+	return s.Actions
 }
 
 // Size is the number of weights.

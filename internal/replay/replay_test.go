@@ -6,13 +6,14 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
 // A diary plays lives of numbered frames into a ring, and keeps the plain record of each step.
 type diary struct {
-	*Ring
+	*Store
 	frames, steps int
 	stack         stack
 	byState       map[stack]entry
@@ -28,14 +29,14 @@ type entry struct {
 }
 
 func newDiary(t testing.TB, size, lagSteps int) *diary {
-	ring := testkit.Must(New(size, lagSteps))(t)
+	ring := testkit.Must(NewStore(size, lagSteps))(t)
 	t.Cleanup(ring.Close)
-	return &diary{Ring: ring, byState: map[stack]entry{}, rewards: map[stack]float32{}}
+	return &diary{Store: ring, byState: map[stack]entry{}, rewards: map[stack]float32{}}
 }
 
-func (d *diary) frame() *nn.Frame {
+func (d *diary) frame() *env.Frame {
 	d.frames++
-	frame := new(nn.Frame)
+	frame := new(env.Frame)
 	binary.LittleEndian.PutUint32(frame[:], uint32(d.frames))
 	return frame
 }
@@ -49,7 +50,21 @@ func numbers(state nn.State) (s stack) {
 	return s
 }
 
-func read(t Transition) entry { return entry{numbers(t.Next), t.Action, t.Terminal} }
+type transition struct {
+	State, Next nn.State // Next is unset when Terminal
+	Action      int
+	Terminal    bool
+}
+
+func (d *diary) At(serial int) transition {
+	t := transition{State: d.State(serial), Action: d.Action(serial), Terminal: d.Terminal(serial)}
+	if !t.Terminal {
+		t.Next = d.State(serial + 1)
+	}
+	return t
+}
+
+func read(t transition) entry { return entry{numbers(t.Next), t.Action, t.Terminal} }
 
 func (d *diary) begin() {
 	d.Begin(d.frame())
@@ -74,13 +89,15 @@ func (d *diary) step(rng *rand.Rand) {
 	d.add(rng.IntN(4), int8(rng.IntN(3)-1), rng.IntN(7) == 0)
 }
 
-func (d *diary) sample(rng *rand.Rand, reach int) int { return d.AppendChain(nil, rng, reach, 1)[0] }
+func (d *diary) sample(rng *rand.Rand, reach int) int {
+	return Chains{1, reach}.Fill(nil, 1, d.Store, rng)[0]
+}
 
 func TestSamplesAreTrueStepsAfterManyWraps(t *testing.T) {
 	const lagSteps = 4
 	for _, size := range []int{2, 3, 10, 37} {
 		d, rng := newDiary(t, size, lagSteps), rand.New(rand.NewPCG(uint64(size), 0))
-		var held []Transition
+		var held []transition
 		for range 3000 {
 			d.step(rng)
 			held = append(held[max(0, len(held)-lagSteps):], d.At(d.sample(rng, 1)))
@@ -160,8 +177,8 @@ func TestChainsHoldOnlyStepsThatCouldBeDrawnAloneAndFavourNone(t *testing.T) {
 		drawable, counts, total := map[int]bool{}, map[int]int{}, 0
 		for range draws {
 			drawable[d.sample(rng, reach)] = true
-			chain := d.AppendChain(nil, rng, reach, length)
-			if len(chain) < 1 || len(chain) > length {
+			chain := Chains{length, reach}.Fill(nil, length, d.Store, rng)
+			if len(chain) != length {
 				t.Fatalf("reach %d: the chain is %v", reach, chain)
 			}
 			for _, serial := range chain {
@@ -185,7 +202,7 @@ func TestAChainGoesOnWhereEachReturnEnds(t *testing.T) {
 	}
 	after := map[int]int{15: 18, 16: 19, 17: 20, 18: 21, 19: 22, 20: 15, 21: 16, 22: 17}
 	for range 50 {
-		if c := d.AppendChain(nil, rng, 3, 3); len(c) != 3 || after[c[0]] != c[1] || after[c[1]] != c[2] {
+		if c := (Chains{3, 3}).Fill(nil, 3, d.Store, rng); len(c) != 3 || after[c[0]] != c[1] || after[c[1]] != c[2] {
 			t.Fatalf("the chain is %v", c)
 		}
 	}

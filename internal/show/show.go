@@ -9,13 +9,14 @@ import (
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/eval"
+	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/run/scoring"
 	"github.com/breakout/breakout/render"
 )
 
 // Show is a game in progress, and the scene of its current frame.
 type Show struct {
-	options eval.Options
+	options scoring.Match
 	camera  *camera
 	player  *eval.Player
 	scene   render.Scene
@@ -62,7 +63,7 @@ func (c *camera) Act(action int) (int, error) {
 }
 
 // New returns a show at the start of the protocol's first game.
-func New(o eval.Options) (*Show, error) {
+func New(o scoring.Match) (*Show, error) {
 	emulator, err := o.Open()
 	if err != nil {
 		return nil, err
@@ -119,7 +120,7 @@ func (s *Show) caption() string {
 }
 
 // over reports whether the game's last frame has been reached.
-func (s *Show) over() bool { return len(s.camera.shots) == 0 && !s.player.Env.Playing() }
+func (s *Show) over() bool { return len(s.camera.shots) == 0 && !s.player.Env().Playing() }
 
 // advance moves to the next frame of a game that is not over.
 func (s *Show) advance() error {
@@ -144,7 +145,7 @@ func (s *Show) advance() error {
 func (s *Show) paint() *image.RGBA { return s.painter.Paint(&s.scene) }
 
 func (s *Show) inputs() (frames []*image.Gray) {
-	observation := s.player.Env.Observation()
+	observation := s.player.Env().Observation()
 	for i := range observation {
 		frames = append(frames, &image.Gray{Pix: observation[i][:], Stride: env.Side, Rect: image.Rect(0, 0, env.Side, env.Side)})
 	}

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/breakout/breakout/agent"
-	"github.com/breakout/breakout/internal/eval"
+	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/run/scoring"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
@@ -24,8 +25,8 @@ func saveModel(t *testing.T, path string, seed int) {
 func newViewer(t *testing.T) (v *Viewer, said *strings.Builder) {
 	path, said := filepath.Join(t.TempDir(), "model"), new(strings.Builder)
 	saveModel(t, path, 1)
-	show := testkit.Must(New(eval.Options{
-		Model: testkit.Must(agent.LoadModel(path))(t), Protocol: eval.Protocol{MaxFrames: 40}, Progress: said,
+	show := testkit.Must(New(scoring.Match{
+		Model: testkit.Must(agent.LoadModel(path))(t), Options: eval.Options{Protocol: eval.Protocol{MaxFrames: 40}}, Progress: said,
 	}))(t)
 	t.Cleanup(show.Close)
 	return &Viewer{Show: show, Speed: 1, ModelPath: path, Finished: func(Outcome) error { return nil }}, said

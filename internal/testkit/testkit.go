@@ -54,7 +54,7 @@ func Emulator(t testing.TB, game string) *ale.Emulator {
 func GameStates(t testing.TB, n int) []nn.State {
 	const gap = 9
 	e, rng := Must(env.New(Emulator(t, "breakout"), env.Options{}))(t), rand.New(rand.NewPCG(7, 7))
-	var frames []*nn.Frame
+	var frames []*env.Frame
 	for len(frames) < gap*n {
 		switch {
 		case !e.Playing():
@@ -78,7 +78,7 @@ func NoiseStates(n int) []nn.State {
 	source, states := rand.NewChaCha8([32]byte{}), make([]nn.State, n)
 	for i := range states {
 		for f := range states[i] {
-			states[i][f] = new(nn.Frame)
+			states[i][f] = new(env.Frame)
 			_, _ = source.Read(states[i][f][:]) // it never fails
 		}
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"io"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -12,7 +11,8 @@ import (
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/eval"
+	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/nn/backends"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 	"github.com/breakout/breakout/internal/run/rundir"
 )
@@ -39,27 +39,27 @@ func prepare() *subject {
 	protocol := eval.Protocol{Epsilon: c.Epsilon(halfWay / c.EpisodeSteps), MaxNoopFrames: c.MaxNoopFrames}
 	player, static := must(eval.NewPlayer(emulator, must(s.model.Policies(1, ""))[0], protocol)), rand.NewChaCha8([32]byte{})
 	for len(s.play) < 2*c.BufferSize+200 {
-		if !player.Env.Playing() {
+		if !player.Env().Playing() {
 			check(player.Start(len(s.play)))
 		}
 		m := move{Move: must(player.Move())}
 		must(static.Read(m.observation[3][:]))
 		s.noise = append(s.noise, m)
-		s.play = append(s.play, move{m.Move, *player.Env.Observation()})
+		s.play = append(s.play, move{m.Move, *player.Env().Observation()})
 	}
 	return s
 }
 
 func (s *subject) measure(r results) {
 	period := s.dir.Config.TargetPeriodSteps / s.dir.Config.UpdatePeriodSteps
-	ms, live := s.update("fast", threads, s.play, period)
+	ms, live := s.update(backends.Fast, threads, s.play, period)
 	r.add("update", ms)
 	r.add("live", live)
-	ms, _ = s.update("fast", 1, s.play, period)
+	ms, _ = s.update(backends.Fast, 1, s.play, period)
 	r.add("update alone", ms)
-	ms, _ = s.update("fast", threads, s.noise, period)
+	ms, _ = s.update(backends.Fast, threads, s.noise, period)
 	r.add("noise", ms)
-	ms, _ = s.update("gorgonia", threads, s.play, 3)
+	ms, _ = s.update(backends.Gorgonia, threads, s.play, 3)
 	r.add("gorgonia", ms)
 
 	policy, start := must(s.model.Policies(1, ""))[0], time.Now()
@@ -69,7 +69,7 @@ func (s *subject) measure(r results) {
 	r.add("action", 1000*time.Since(start).Seconds()/float64(len(s.play)))
 
 	start = time.Now()
-	result := must(eval.Run(context.Background(), eval.Options{Model: s.model, Protocol: must(eval.Named("paper")), Threads: threads, Progress: io.Discard}))
+	result := must(eval.Run(context.Background(), eval.Options{Protocol: must(eval.Named("paper"))}, must(s.model.Policies(threads, ""))...))
 	r.add("eval", float64(result.Steps)/time.Since(start).Seconds())
 	r.add("score", result.Mean)
 	r.add("emulator", s.bareEmulator())
@@ -87,7 +87,7 @@ func (s *subject) update(backend string, threads int, moves []move, updates int)
 	var stats agent.Stats
 	var start time.Time
 	for steps := 0; stats.Updates < updates; moves = moves[1:] {
-		if moves[0].Serve {
+		if moves[0].Source == eval.Serve {
 			a.Begin(&moves[0].observation)
 			continue
 		}

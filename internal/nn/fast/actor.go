@@ -1,6 +1,7 @@
 package fast
 
 import (
+	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 )
@@ -15,9 +16,9 @@ type actor struct {
 	backend *Backend
 	version int // of the weights that what is kept came from
 
-	last     nn.State  // copies of the last state's frames
-	changed  []int     // the places whose features differ from the last state's
-	products []float32 // the wide layer's terms: blocks × chunks × places × Wide
+	last          nn.State  // copies of the last state's frames
+	changedPlaces []int     // where the features differ from the last state's
+	products      []float32 // the bulk layer's terms: branches × chunks × places × width
 }
 
 var everyPlace = func() (places [featurePlaces]uint32) {
@@ -29,62 +30,75 @@ var everyPlace = func() (places [featurePlaces]uint32) {
 
 // NewActor implements nn.Backend.
 func (b *Backend) NewActor() nn.Actor {
-	a := &actor{pass: newPass(b.layout), backend: b, version: -1, products: make([]float32, len(b.wide)*b.wide[0].chunks*nn.Features)}
+	a := &actor{pass: newPass(b.layout), backend: b, version: -1}
+	a.products = make([]float32, len(b.branches)*b.branches[0].chunks*featurePlaces*kernel.Wide)
 	a.weights = b.parts[nn.Online]
 	for i := range a.last {
-		a.last[i] = new(nn.Frame)
+		a.last[i] = new(env.Frame)
 	}
 	return a
 }
 
-func (a *actor) Values(state nn.State, q []float32) {
+func (a *actor) Outputs(state nn.State, outputs []float32) {
 	a.states = append(a.states[:0], state)
 	a.addNewPatches()
-	for i := range a.conv {
-		s := &a.conv[i]
-		s.forward(a.weights, &a.vectors[i], &a.vectors[i+1], &a.tmp)
-		s.done = s.count()
+	for i := range a.convs {
+		s, out := &a.convs[i], &a.vectors[i+1]
+		s.convolveRows(s.tuples[out.Len()*s.taps:], &a.vectors[i], out, a.weights, &a.tmp)
 	}
-	a.resetFrom(wideLevel)
-	a.addWideRows()
-	a.multiplyWide()
-	a.finish(nil, q)
+	a.resetFrom(bulkLevel)
+	a.addBulkRows()
+	a.sumBulk()
+	a.finish(nil, outputs)
+}
+
+func (a *actor) keptRows() (rows int) {
+	for i := range a.convs {
+		rows += a.convs[i].rows()
+	}
+	return rows
+}
+
+func (a *actor) forget() {
+	a.version = a.backend.version
+	a.vectors[0].Reset()
+	a.resetFrom(0)
+	a.index.reset(1)
 }
 
 func (a *actor) addNewPatches() {
 	like := &a.last
-	if a.version != a.backend.version || a.conv[0].done+a.conv[1].done+a.conv[2].done > maxKeptRows {
-		like, a.version = nil, a.backend.version
-		a.vectors[0].Reset()
-		a.resetFrom(0)
-		a.index.reset(1)
+	if a.version != a.backend.version || a.keptRows() > maxKeptRows {
+		a.forget()
+		like = nil
 	}
 	g := &a.index.grids[0]
 	before := g.conv3
-	a.index.add(g, &a.states[0], like, &a.vectors[0], &a.conv)
+	a.index.add(g, &a.states[0], like, &a.vectors[0], &a.convs)
 	for i, frame := range a.states[0] {
 		*a.last[i] = *frame
 	}
-	a.changed = a.changed[:0]
+	a.changedPlaces = a.changedPlaces[:0]
 	for place, id := range g.conv3 {
 		if like == nil || id != before[place] {
-			a.changed = append(a.changed, place)
+			a.changedPlaces = append(a.changedPlaces, place)
 		}
 	}
 }
 
-// multiplyWide is stage.multiply for one row, with the terms of the unchanged places kept.
-func (a *actor) multiplyWide() {
-	in, products := &a.vectors[wideLevel], a.products
-	for i := range a.levels[wideLevel] {
-		s := &a.levels[wideLevel][i]
-		s.rows, s.y = 1, resize(s.y, s.chunks*s.width)
+// sumBulk is layer.multiply for one row, with the terms of the unchanged places kept.
+func (a *actor) sumBulk() {
+	in := &a.vectors[bulkLevel]
+	products := a.products
+	for i := range a.levels[bulkLevel] {
+		s := &a.levels[bulkLevel][i]
+		s.sums = resize(s.sums, s.chunks*s.width)
 		for chunk := range s.chunks {
-			for _, place := range a.changed {
-				kernel.Products(products[place*s.width:], in, s.tuples[place:][:1], s.block(a.weights, chunk, place), s.width, s.ahead)
+			for _, place := range a.changedPlaces {
+				kernel.Products(products[place*s.width:], in, s.tuples[place:][:1], s.block(a.weights, chunk, place), s.width, s.prefetchAhead)
 			}
-			kernel.Gather(s.y[chunk*s.width:][:s.width], s.bias(a.weights, chunk), products, everyPlace[:], 0, featurePlaces, s.width)
-			products = products[nn.Features:]
+			kernel.Gather(s.sums[chunk*s.width:][:s.width], s.bias(a.weights, chunk), products, everyPlace[:], 0, featurePlaces, s.width)
+			products = products[featurePlaces*s.width:]
 		}
 	}
 }

@@ -29,7 +29,10 @@ var shapes = []nn.Shape{
 	{Head: nn.LinearHead, Actions: 4, Layers: 1, Width: 128},
 	{Head: nn.LinearHead, Actions: 6, Layers: 2, Width: 50},
 	{Head: nn.DuellingHead, Actions: 4, Layers: 1, Width: 70},
+	{Head: testkit.BinsHead, Actions: 4, Layers: 1, Width: 20}, // its outputs take three chunks
 }
+
+func init() { testkit.AddBinsHead() }
 
 type problem struct {
 	shape          nn.Shape
@@ -85,22 +88,35 @@ func (p problem) fast(t *testing.T, threads int) nn.Backend {
 
 func (p problem) reference() nn.Backend { return p.load(graph.New(p.shape)) }
 
+// forward returns the batch with only the outputs that every backend must set.
 func (p problem) forward(b nn.Backend, others []nn.State) *nn.Batch {
+	size := p.shape.Outputs()
 	batch := &nn.Batch{
-		States: p.states[:batchSize], Actions: p.actions, Next: others, Frozen: others, Q: make([]float32, batchSize),
-		NextQ: make([]float32, len(others)*p.shape.Actions), FrozenQ: make([]float32, len(others)*p.shape.Actions),
+		States: p.states[:batchSize], Actions: p.actions, Next: others, Frozen: others, Outputs: make([]float32, batchSize*size),
+		NextOutputs: make([]float32, len(others)*size), FrozenOutputs: make([]float32, len(others)*size),
 	}
 	b.Forward(batch)
+	for i := range batch.Outputs {
+		if !p.shape.HasOutputLayer() && i%size != p.actions[i/size] {
+			batch.Outputs[i] = 0
+		}
+	}
 	return batch
 }
 
-// descend takes one step on half the summed squared distance from the goals.
-func (p problem) descend(b nn.Backend, step nn.Step, others []nn.State) {
-	dq := p.forward(b, others).Q
-	for i := range dq {
-		dq[i] -= p.goals[i]
+// loss is the sum of the head's losses for the goals, and its gradient by the outputs.
+func (p problem) loss(batch *nn.Batch) (sum float64, dOutputs []float32) {
+	head, size := p.shape.NewHead(), p.shape.Outputs()
+	dOutputs = make([]float32, len(batch.Outputs))
+	for i, goal := range p.goals {
+		sum += head.Loss(batch.Outputs[i*size:][:size], nn.Lesson{Action: p.actions[i], Reward: goal, BatchSize: 1}, dOutputs[i*size:][:size])
 	}
-	b.Backward(dq)
+	return sum, dOutputs
+}
+
+func (p problem) descend(b nn.Backend, step nn.Step, others []nn.State) {
+	_, dOutputs := p.loss(p.forward(b, others))
+	b.Backward(dOutputs)
 	b.Apply(step)
 }
 
@@ -152,8 +168,8 @@ func (p problem) compareValues(b nn.Backend) error {
 	if math.Abs(got.Live-want.Live) > 1e-3 {
 		return fmt.Errorf("the live share is %v, want %v", got.Live, want.Live)
 	}
-	return errors.Join(near("Q", got.Q, want.Q, valueTolerance),
-		near("next Q", got.NextQ, want.NextQ, valueTolerance), near("target Q", got.FrozenQ, want.FrozenQ, valueTolerance))
+	return errors.Join(near("Q", got.Outputs, want.Outputs, valueTolerance),
+		near("next Q", got.NextOutputs, want.NextOutputs, valueTolerance), near("target Q", got.FrozenOutputs, want.FrozenOutputs, valueTolerance))
 }
 
 var (
@@ -185,9 +201,7 @@ func TestTenStepsMatchGorgonia(t *testing.T) {
 func (p problem) compareSlopes(b nn.Backend, gradient []float32) error {
 	loss := func(weights []float32) (sum float64) {
 		b.Import(nn.Online, weights)
-		for i, q := range p.forward(b, nil).Q {
-			sum += math.Pow(float64(q-p.goals[i]), 2) / 2
-		}
+		sum, _ = p.loss(p.forward(b, nil))
 		return sum
 	}
 	rng := rand.New(rand.NewPCG(3, 4))
@@ -259,16 +273,17 @@ func TestValuesDoNotDependOnTheBatch(t *testing.T) {
 		b.Freeze()
 		others := slices.Clone(p.states)
 		rand.New(rand.NewPCG(5, 6)).Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
-		batch, actor, alone := p.forward(b, others), b.NewActor(), make([]float32, p.shape.Actions)
+		batch, actor, alone := p.forward(b, others), b.NewActor(), make([]float32, p.shape.Outputs())
 		for i, state := range others {
-			actor.Values(state, alone)
-			if at := i * len(alone); !slices.Equal(alone, batch.NextQ[at:][:len(alone)]) || !slices.Equal(alone, batch.FrozenQ[at:][:len(alone)]) {
+			actor.Outputs(state, alone)
+			if at := i * len(alone); !slices.Equal(alone, batch.NextOutputs[at:][:len(alone)]) || !slices.Equal(alone, batch.FrozenOutputs[at:][:len(alone)]) {
 				t.Fatalf("state %d alone has the values %v, and others in a batch", i, alone)
 			}
 		}
+		head := p.shape.NewHead()
 		for i, action := range p.actions {
-			if actor.Values(p.states[i], alone); alone[action] != batch.Q[i] {
-				t.Fatalf("learnt state %d has %v alone and %v in its batch", i, alone[action], batch.Q[i])
+			if actor.Outputs(p.states[i], alone); head.Value(alone, action) != head.Value(batch.Outputs[i*len(alone):], action) {
+				t.Fatalf("learnt state %d has %v alone, and another value in its batch", i, head.Value(alone, action))
 			}
 		}
 	})
@@ -277,12 +292,12 @@ func TestValuesDoNotDependOnTheBatch(t *testing.T) {
 func TestAnActorForgetsWhatOtherWeightsGave(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
 		b, step := p.fast(t, 1), adam
-		used, got, want := b.NewActor(), make([]float32, p.shape.Actions), make([]float32, p.shape.Actions)
+		used, got, want := b.NewActor(), make([]float32, p.shape.Outputs()), make([]float32, p.shape.Outputs())
 		step.Count = 1
 		for _, change := range []func(){func() {}, func() { p.descend(b, step, nil) }, func() { p.load(b) }} {
 			change()
-			used.Values(p.states[0], got)
-			if b.NewActor().Values(p.states[0], want); !slices.Equal(got, want) {
+			used.Outputs(p.states[0], got)
+			if b.NewActor().Outputs(p.states[0], want); !slices.Equal(got, want) {
 				t.Fatalf("got %v, and a new actor %v", got, want)
 			}
 		}

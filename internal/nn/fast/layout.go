@@ -1,121 +1,132 @@
 package fast
 
 import (
+	"slices"
+
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 )
 
-// A layer computes a row as bias + Σ over taps of (input vector × the tap's block of weights).
+const (
+	convolutions = len(nn.Front)
+	bulkLevel    = convolutions
+
+	cellPixels    = kernel.CellSide * kernel.CellSide
+	featurePlaces = nn.FeatureSide * nn.FeatureSide
+
+	noBias = -1 // as an offset
+)
+
+// A layer computes a row's sums as bias + Σ over taps of (input vector × the tap's block).
 // Its outputs are cut into chunks, so that one block fits the first-level cache. The last chunk
 // is padded with zero weights, which get no gradient and so stay zero.
 type layer struct {
-	taps     int // input vectors in a row
-	channels int // length of an input vector
-	width    int // outputs in a chunk
-	chunks   int
-	fan      int // taps whose products are summed in one sweep over the rows
-	ahead    int // how far on the weights are that will be needed for the same inputs; 0 if cached
+	taps      int // input vectors in a row
+	channels  int // length of an input vector
+	width     int // outputs in a chunk
+	chunks    int
+	sweepTaps int // taps whose products are summed in one sweep over the rows
+	// prefetchAhead is how many floats on the weights lie that the same inputs need next. It is 0
+	// for a layer that stays in the cache.
+	prefetchAhead int
 
-	weightAt, biasAt int // in the flat arrays; biasAt is -1 when there is no bias
+	weightAt int // offset of chunks × taps × channels × width
+	biasAt   int // offset of chunks × width, or noBias
 
-	// Where the same numbers are in PyTorch's layout.
-	outputs, inputs      int
-	torchAt, torchBiasAt int
-	torchInput           func(tap, channel int) int
+	torch torchLayer
 }
 
 func (l *layer) blockSize() int { return l.channels * l.width }
 
 func (l *layer) blockAt(chunk, tap int) int { return l.weightAt + (chunk*l.taps+tap)*l.blockSize() }
 
+// block returns channels × width floats of a weight-sized array.
 func (l *layer) block(flat []float32, chunk, tap int) []float32 {
 	return flat[l.blockAt(chunk, tap):][:l.blockSize()]
 }
 
-var noBias [kernel.Wide]float32
+var zeroBias [kernel.Wide]float32
 
 func (l *layer) bias(flat []float32, chunk int) []float32 {
-	if l.biasAt < 0 {
-		return noBias[:]
+	if l.biasAt == noBias {
+		return zeroBias[:]
 	}
 	return flat[l.biasAt+chunk*l.width:]
 }
 
-// A layout places every layer in one flat array. The wide layers come last: their gradient is
-// never stored, so the gradient array covers only the first `stored` floats.
+// A layout places every layer in one flat array. The bulk layer's weights come last, because their
+// gradient is never stored.
 type layout struct {
-	shape nn.Shape
-	conv  [3]*layer
-	wide  []*layer // the first head layer, one for each block
-	deep  []*layer // the later head layers
+	shape    nn.Shape
+	outputs  int // for one state
+	conv     [convolutions]*layer
+	branches []*layer
+	later    []*layer // the head's layers after the bulk layer
 
-	stored, size int
+	gradientSize, size int
 }
 
-const (
-	cellPixels    = kernel.CellSide * kernel.CellSide
-	featurePlaces = nn.Features / kernel.Wide
-)
-
-func chunksOf(n int) int { return (n + kernel.Wide - 1) / kernel.Wide }
+func chunksOf(outputs int) int { return (outputs + kernel.Wide - 1) / kernel.Wide }
 
 func newLayout(shape nn.Shape) *layout {
-	n := &layout{shape: shape}
-	tensors := shape.Tensors()
-	next := func() *layer {
-		t := tensors[0]
-		tensors = tensors[1:]
-		l := &layer{
-			outputs: t.Dims[0], inputs: t.Size() / t.Dims[0], torchAt: t.Offset, torchBiasAt: -1,
-			channels: kernel.Wide, width: kernel.Wide, chunks: chunksOf(t.Dims[0]),
-		}
-		if len(tensors) > 0 && len(tensors[0].Dims) == 1 {
-			l.torchBiasAt, tensors = tensors[0].Offset, tensors[1:]
-		}
-		return l
+	n := &layout{shape: shape, outputs: shape.Outputs()}
+	torch := torchLayers(shape)
+	n.conv[0] = firstConvolution(torch[0])
+	for i := 1; i < convolutions; i++ {
+		n.conv[i] = convolution(nn.Front[i], torch[i])
 	}
-
-	for i, c := range nn.Front {
-		l := next()
-		l.taps, l.channels, l.width, l.fan = c.Kernel*c.Kernel, c.In, c.Out, c.Kernel
-		l.torchInput = func(tap, channel int) int { return channel*l.taps + tap }
-		n.conv[i] = l
+	for branch := range shape.Branches() {
+		n.branches = append(n.branches, bulkBranch(shape.Width, branch, torch[bulkLevel]))
 	}
-	// The first convolution reads cells: 2×2 of them in each of four frames.
-	first := n.conv[0]
-	first.taps, first.channels, first.fan = 4*nn.History, cellPixels, 4
-	first.torchInput = func(tap, pixel int) int {
-		const side = kernel.CellSide
-		frame, cell := tap%nn.History, tap/nn.History
-		y, x := cell/2*side+pixel/side, cell%2*side+pixel%side
-		return (frame*2*side+y)*2*side + x
+	for _, t := range torch[bulkLevel+1:] {
+		n.later = append(n.later, laterLayer(t))
 	}
-
-	wide := next()
-	wide.outputs, wide.chunks, wide.taps, wide.fan = shape.Width, chunksOf(shape.Width), featurePlaces, 7
-	wide.ahead = wide.taps * wide.blockSize()
-	wide.torchInput = func(place, channel int) int { return channel*featurePlaces + place }
-	for range shape.Blocks() {
-		block := *wide
-		n.wide = append(n.wide, &block)
-		wide.torchAt += shape.Width * nn.Features
-	}
-	for len(tensors) > 0 {
-		l := next()
-		l.taps, l.fan = chunksOf(l.inputs), chunksOf(l.inputs)
-		l.torchInput = func(tap, channel int) int { return tap*kernel.Wide + channel }
-		n.deep = append(n.deep, l)
-	}
-	n.place()
+	n.assignOffsets()
 	return n
 }
 
-func (n *layout) layers() []*layer { return append(append(n.conv[:], n.deep...), n.wide...) }
+// firstConvolution reads cells: its 8×8 pixels are 2×2 cells in each frame. A tap counts the
+// frames fastest, as the grid of cells does.
+func firstConvolution(t torchLayer) *layer {
+	conv := nn.Front[0]
+	cellsAcross := conv.Kernel / kernel.CellSide
+	t.input = func(tap, pixel int) int {
+		frame, cell := tap%nn.History, tap/nn.History
+		y := cell/cellsAcross*kernel.CellSide + pixel/kernel.CellSide
+		x := cell%cellsAcross*kernel.CellSide + pixel%kernel.CellSide
+		return (frame*conv.Kernel+y)*conv.Kernel + x
+	}
+	return &layer{taps: cellsAcross * cellsAcross * nn.History, channels: cellPixels, width: conv.Out, chunks: 1, sweepTaps: nn.History, torch: t}
+}
 
-func (n *layout) place() {
+func convolution(conv nn.Conv, t torchLayer) *layer {
+	taps := conv.Kernel * conv.Kernel
+	t.input = func(tap, channel int) int { return channel*taps + tap }
+	return &layer{taps: taps, channels: conv.In, width: conv.Out, chunks: 1, sweepTaps: conv.Kernel, torch: t}
+}
+
+func bulkBranch(units, branch int, t torchLayer) *layer {
+	t.outputs = units
+	t.weightAt += branch * units * nn.Features
+	t.input = func(place, channel int) int { return channel*featurePlaces + place }
+	l := &layer{taps: featurePlaces, channels: kernel.Wide, width: kernel.Wide, chunks: chunksOf(units), sweepTaps: nn.FeatureSide, torch: t}
+	l.prefetchAhead = l.taps * l.blockSize() // the same tap of the next chunk
+	return l
+}
+
+// laterLayer has a tap for each chunk of the layer below.
+func laterLayer(t torchLayer) *layer {
+	taps := chunksOf(t.inputs)
+	t.input = func(tap, channel int) int { return tap*kernel.Wide + channel }
+	return &layer{taps: taps, channels: kernel.Wide, width: kernel.Wide, chunks: chunksOf(t.outputs), sweepTaps: taps, torch: t}
+}
+
+func (n *layout) layers() []*layer { return slices.Concat(n.conv[:], n.later, n.branches) }
+
+func (n *layout) assignOffsets() {
 	for _, l := range n.layers() {
-		l.biasAt = -1
-		if l.torchBiasAt >= 0 {
+		l.biasAt = noBias
+		if l.torch.biasAt != noBias {
 			l.biasAt = n.size
 			n.size += l.chunks * l.width
 		}
@@ -124,38 +135,5 @@ func (n *layout) place() {
 		l.weightAt = n.size
 		n.size += l.chunks * l.taps * l.blockSize()
 	}
-	n.stored = n.wide[0].weightAt
-}
-
-// convert copies between our layout and PyTorch's.
-func (n *layout) convert(ours, torch []float32, export bool) {
-	move := func(our, their int) {
-		if export {
-			torch[their] = ours[our]
-		} else {
-			ours[our] = torch[their]
-		}
-	}
-	for _, l := range n.layers() {
-		for chunk := range l.chunks {
-			columns := min(l.width, l.outputs-chunk*l.width)
-			for channel := range l.channels {
-				for tap := range l.taps {
-					input := l.torchInput(tap, channel)
-					if input >= l.inputs {
-						continue
-					}
-					our, their := l.blockAt(chunk, tap)+channel*l.width, l.torchAt+chunk*l.width*l.inputs+input
-					for column := range columns {
-						move(our+column, their+column*l.inputs)
-					}
-				}
-			}
-		}
-		if l.biasAt >= 0 {
-			for output := range l.outputs {
-				move(l.biasAt+output, l.torchBiasAt+output)
-			}
-		}
-	}
+	n.gradientSize = n.branches[0].weightAt
 }

@@ -12,25 +12,32 @@ type table struct {
 	count, filled int      // ids and slots in use
 }
 
+const (
+	firstSlots  = 256
+	slotsPerKey = 3 // at least, so that most searches end at their first slot
+)
+
 func (t *table) reset() {
 	if t.slots == nil {
-		t.slots = make([]uint64, 256)
+		t.slots = make([]uint64, firstSlots)
 	}
 	clear(t.slots)
-	t.count, t.filled = 0, 0
+	t.count = 0
+	t.filled = 0
 }
 
 // intern looks up the last key in keys, which holds one key for each id and then the new one.
-// It returns the id, and keys without the last one if that was known. Unless look is set,
+// It returns the id, and keys without the last one if that was known. Unless lookUp is set,
 // the key is taken to be new, and is not recorded.
-func (t *table) intern(keys []uint32, size int, look bool) (uint32, []uint32) {
-	if !look {
+func (t *table) intern(keys []uint32, size int, lookUp bool) (uint32, []uint32) {
+	if !lookUp {
 		t.count++
 		return uint32(t.count - 1), keys
 	}
 	known := keys[:len(keys)-size]
 	key := keys[len(known):]
-	hash, mask := hashOf(key), uint32(len(t.slots)-1)
+	hash := hashOf(key)
+	mask := uint32(len(t.slots) - 1)
 	at := hash & mask
 	for ; t.slots[at] != 0; at = (at + 1) & mask {
 		id := uint32(t.slots[at]) - 1
@@ -40,7 +47,8 @@ func (t *table) intern(keys []uint32, size int, look bool) (uint32, []uint32) {
 	}
 	t.count++
 	t.slots[at] = uint64(hash)<<32 | uint64(t.count)
-	if t.filled++; 3*t.filled > len(t.slots) {
+	t.filled++
+	if slotsPerKey*t.filled > len(t.slots) {
 		t.grow()
 	}
 	return uint32(t.count - 1), keys
@@ -63,17 +71,21 @@ func (t *table) grow() {
 }
 
 func equal(a, b []uint32) bool {
-	if len(a) == 16 {
-		return *(*[16]uint32)(a) == *(*[16]uint32)(b)
+	const commonSize = 16 // a patch of the first or the second convolution
+	if len(a) == commonSize {
+		return *(*[commonSize]uint32)(a) == *(*[commonSize]uint32)(b)
 	}
 	return slices.Equal(a, b)
 }
 
 func hashOf(key []uint32) uint32 {
-	const odd = 0x9e3779b97f4a7c15
+	// Any odd numbers with well-mixed bits would do.
+	const odd, otherOdd = 0x9e3779b97f4a7c15, 0xd6e8feb86659fd93
 	var h uint64
 	for ; len(key) >= 4; key = key[4:] {
-		hi, lo := bits.Mul64(uint64(key[0])|uint64(key[1])<<32^odd, uint64(key[2])|uint64(key[3])<<32^0xd6e8feb86659fd93)
+		first := uint64(key[0]) | uint64(key[1])<<32
+		second := uint64(key[2]) | uint64(key[3])<<32
+		hi, lo := bits.Mul64(first^odd, second^otherOdd)
 		h = bits.RotateLeft64(h, 23) + (hi ^ lo)
 	}
 	for _, word := range key {

@@ -37,21 +37,20 @@ func (b *Backend) NewActor() nn.Actor {
 	return actor{newNetwork(b.shape, 1, false), b.parts[nn.Online]}
 }
 
-func (a actor) Values(state nn.State, q []float32) {
+func (a actor) Outputs(state nn.State, outputs []float32) {
 	a.run(a.weights, []nn.State{state})
-	copy(q, floats(a.q))
+	copy(outputs, floats(a.outputs))
 }
 
 // Forward implements nn.Backend. It values one state at a time, because BLAS rounds a row
 // differently in matrices of different heights.
 func (b *Backend) Forward(batch *nn.Batch) {
 	b.batch = batch
-	actions := b.shape.Actions
+	size := b.shape.Outputs()
 	online, target := actor{b.valuer, b.parts[nn.Online]}, actor{b.valuer, b.parts[nn.Target]}
-	q, live := make([]float32, actions), map[int]bool{}
+	live := map[int]bool{}
 	for i, state := range batch.States {
-		online.Values(state, q)
-		batch.Q[i] = q[batch.Actions[i]]
+		online.Outputs(state, batch.Outputs[i*size:][:size])
 		for feature, value := range floats(b.valuer.features) {
 			if value != 0 {
 				live[feature] = true
@@ -60,24 +59,22 @@ func (b *Backend) Forward(batch *nn.Batch) {
 	}
 	batch.Live = float64(len(live)) / nn.Features
 	for i, state := range batch.Next {
-		online.Values(state, batch.NextQ[i*actions:][:actions])
+		online.Outputs(state, batch.NextOutputs[i*size:][:size])
 	}
 	for i, state := range batch.Frozen {
-		target.Values(state, batch.FrozenQ[i*actions:][:actions])
+		target.Outputs(state, batch.FrozenOutputs[i*size:][:size])
 	}
 }
 
 // Backward implements nn.Backend.
-func (b *Backend) Backward(dq []float32) {
-	n := b.learners[len(dq)]
+func (b *Backend) Backward(dOutputs []float32) {
+	states := len(b.batch.States)
+	n := b.learners[states]
 	if n == nil {
-		n = newNetwork(b.shape, len(dq), true)
-		b.learners[len(dq)] = n
+		n = newNetwork(b.shape, states, true)
+		b.learners[states] = n
 	}
-	clear(n.dq)
-	for i, action := range b.batch.Actions {
-		n.dq[i*b.shape.Actions+action] = dq[i]
-	}
+	copy(n.dOutputs, dOutputs)
 	n.run(b.parts[nn.Online], b.batch.States)
 	for i, t := range b.shape.Tensors() {
 		copy(t.Of(b.gradient), floats(n.gradients[i]))

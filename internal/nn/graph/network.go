@@ -1,36 +1,36 @@
 package graph
 
 import (
-	"slices"
-
 	G "gorgonia.org/gorgonia"
 	"gorgonia.org/tensor"
 
+	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
 )
 
 // network is the expression graph for one batch size. The shape is validated before it is built,
 // so an error from Gorgonia is a bug here, and panics.
 type network struct {
-	graph               *G.ExprGraph
-	machine             G.VM
-	weights, pixels, dq []float32 // behind the graph's inputs
+	graph                     *G.ExprGraph
+	machine                   G.VM
+	weights, pixels, dOutputs []float32 // behind the graph's inputs
 
-	q, features G.Value
-	gradients   []G.Value // by tensor
+	outputs, features G.Value
+	gradients         []G.Value // by tensor
 }
 
 func newNetwork(shape nn.Shape, batch int, withGradients bool) *network {
 	n := &network{
 		graph: G.NewGraph(), weights: make([]float32, shape.Size()),
-		pixels: make([]float32, batch*nn.History*nn.Side*nn.Side), dq: make([]float32, batch*shape.Actions),
+		pixels: make([]float32, batch*nn.History*env.Side*env.Side), dOutputs: make([]float32, batch*shape.Outputs()),
 	}
 	var all G.Nodes
 	for _, t := range shape.Tensors() {
 		all = append(all, n.input(t.Name, t.Of(n.weights), t.Dims...))
 	}
 
-	x, rest := n.input("pixels", n.pixels, batch, nn.History, nn.Side, nn.Side), all
+	x := n.input("pixels", n.pixels, batch, nn.History, env.Side, env.Side)
+	rest := all
 	for _, c := range nn.Front {
 		x = G.Must(G.Conv2d(x, rest[0], tensor.Shape{c.Kernel, c.Kernel}, []int{0, 0}, []int{c.Stride, c.Stride}, []int{1, 1}))
 		x = relu(G.Must(G.BroadcastAdd(x, reshape(rest[1], 1, c.Out, 1, 1), nil, []byte{0, 2, 3})))
@@ -38,20 +38,17 @@ func newNetwork(shape nn.Shape, batch int, withGradients bool) *network {
 	}
 	x = reshape(x, batch, nn.Features)
 	G.Read(x, &n.features)
-	var q *G.Node
-	switch shape.Head {
-	case nn.PaperHead:
-		q = paperHead(x, rest, shape)
-	case nn.LinearHead:
-		q = linearHead(x, rest)
-	case nn.DuellingHead:
-		q = dense(linearHead(x, rest), n.duel(shape.Actions))
+	var outputs *G.Node
+	if shape.HasOutputLayer() {
+		outputs = outputLayer(x, rest)
+	} else {
+		outputs = meanOfUnits(x, rest, shape)
 	}
-	G.Read(q, &n.q)
+	G.Read(outputs, &n.outputs)
 
 	if withGradients {
-		// The gradient of Σ dq·Q is the chain rule applied to dq.
-		cost := G.Must(G.Sum(G.Must(G.HadamardProd(q, n.input("dq", n.dq, q.Shape()...)))))
+		// The gradient of Σ dOutputs·outputs is the chain rule applied to dOutputs.
+		cost := G.Must(G.Sum(G.Must(G.HadamardProd(outputs, n.input("dOutputs", n.dOutputs, outputs.Shape()...)))))
 		gradients, err := G.Grad(cost, all...)
 		must(err)
 		n.gradients = make([]G.Value, len(all))
@@ -63,8 +60,8 @@ func newNetwork(shape nn.Shape, batch int, withGradients bool) *network {
 	return n
 }
 
-// paperHead is equation (41) for every action at once.
-func paperHead(x *G.Node, weights G.Nodes, shape nn.Shape) *G.Node {
+// meanOfUnits is equation (41) for every action at once.
+func meanOfUnits(x *G.Node, weights G.Nodes, shape nn.Shape) *G.Node {
 	rows := x.Shape()[0] * shape.Actions
 	for _, w := range weights {
 		x = reshape(relu(dense(x, w)), rows, shape.Width)
@@ -72,7 +69,8 @@ func paperHead(x *G.Node, weights G.Nodes, shape nn.Shape) *G.Node {
 	return G.Must(G.Mean(x, 1))
 }
 
-func linearHead(x *G.Node, weights G.Nodes) *G.Node {
+// outputLayer is ReLU layers with biases, and then a linear one.
+func outputLayer(x *G.Node, weights G.Nodes) *G.Node {
 	for ; len(weights) > 0; weights = weights[2:] {
 		bias := reshape(weights[1], 1, weights[1].Shape().TotalSize())
 		x = G.Must(G.BroadcastAdd(dense(x, weights[0]), bias, nil, []byte{0}))
@@ -81,17 +79,6 @@ func linearHead(x *G.Node, weights G.Nodes) *G.Node {
 		}
 	}
 	return x
-}
-
-// duel is the fixed matrix that turns advantages and a value into Q-values.
-func (n *network) duel(actions int) *G.Node {
-	var matrix []float32
-	for action := range actions {
-		row := append(slices.Repeat([]float32{-1 / float32(actions)}, actions), 1)
-		row[action]++
-		matrix = append(matrix, row...)
-	}
-	return n.input("duel", matrix, actions, actions+1)
 }
 
 func dense(x, w *G.Node) *G.Node { return G.Must(G.Mul(x, G.Must(G.Transpose(w)))) }

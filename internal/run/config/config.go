@@ -9,7 +9,9 @@ import (
 	"slices"
 
 	"github.com/breakout/breakout/agent"
+	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/backends"
 	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/settings"
 )
@@ -32,7 +34,7 @@ type Config struct {
 	MaxNoopFrames int     `key:"max_noop_frames" min:"0" max:"1000" help:"a training game starts with 1 to this many no-op frames"`
 	MaxGameFrames int     `key:"max_game_frames" min:"1" max:"1000000000" help:"a training game is truncated at this frame"`
 
-	TestProtocol string `key:"test_protocol" oneof:"paper nature sticky" help:"protocol of the final test"`
+	TestProtocol string `key:"test_protocol" help:"protocol of the final test"`
 	TestGames    int    `key:"test_games" min:"1" max:"100000" help:"games in the final test"`
 
 	EvalPeriodEpisodes int `key:"eval_period_episodes" min:"0" help:"episodes between evaluations, which keep the best model; 0 makes none"`
@@ -67,7 +69,7 @@ func Default() Config {
 	return Config{
 		Game: install.DefaultGame, Settings: agent.DefaultSettings(),
 		Episodes: 200, EpisodeSteps: 2000, EpsilonStart: 1, EpsilonEnd: 0.01, FinalRateShare: 1, WindowEpisodes: 100, Patience: 20,
-		MaxNoopFrames: 30, MaxGameFrames: 108_000, TestProtocol: "paper", TestGames: 30, EvalGames: 10,
+		MaxNoopFrames: 30, MaxGameFrames: 108_000, TestProtocol: eval.Protocols()[0], TestGames: 30, EvalGames: 10,
 	}
 }
 
@@ -117,7 +119,9 @@ func Build(values Values) (Config, error) {
 }
 
 // Fields lists the settings, bound to c.
-func (c *Config) Fields() []settings.Field { return settings.Fields(c) }
+func (c *Config) Fields() []settings.Field {
+	return settings.Fields(c, settings.Choices{"backend": backends.Names, "head": nn.HeadNames(), "test_protocol": eval.Protocols()})
+}
 
 // Values gives every setting as text.
 func (c Config) Values() Values {

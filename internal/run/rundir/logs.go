@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/breakout/breakout/internal/modelfile"
 	"github.com/breakout/breakout/internal/run/tensorboard"
 	"github.com/breakout/breakout/internal/stats"
+	"github.com/breakout/breakout/internal/sys/floatio"
 	"github.com/breakout/breakout/internal/sys/outfile"
 )
 
@@ -144,11 +144,11 @@ func (l *Logs) Eval(episode, steps int, mean, std, seconds float64) {
 // Weights logs a sketch of the weights: 16 KB in place of megabytes.
 func (l *Logs) Weights(weights []float32) {
 	l.sketch.Take(weights)
-	_ = modelfile.WriteFloats(l.writers[sketchesLog], l.sketch[:])
+	_ = floatio.Write(l.writers[sketchesLog], l.sketch[:])
 }
 
 // Q logs the Q-values of the fixed states.
-func (l *Logs) Q(values []float32) { _ = modelfile.WriteFloats(l.writers[qValuesLog], values) }
+func (l *Logs) Q(values []float32) { _ = floatio.Write(l.writers[qValuesLog], values) }
 
 // Flush hands the rows so far to the system, for readers to see.
 func (l *Logs) Flush() error {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/breakout/breakout/internal/eval"
+	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/sys/infile"
 	"github.com/breakout/breakout/internal/sys/outfile"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/eval"
+	"github.com/breakout/breakout/eval"
 )
 
 const (
@@ -53,7 +53,7 @@ func playFixedStates(rom, game string) ([]env.Observation, error) {
 	states := make([]env.Observation, 0, probeStates)
 	games := 0
 	for moves := 1; len(states) < probeStates; moves++ {
-		if !player.Env.Playing() {
+		if !player.Env().Playing() {
 			if err := player.Start(games); err != nil {
 				return nil, err
 			}
@@ -63,7 +63,7 @@ func playFixedStates(rom, game string) ([]env.Observation, error) {
 			return nil, err
 		}
 		if moves%probeGapSteps == 0 {
-			states = append(states, *player.Env.Observation())
+			states = append(states, *player.Env().Observation())
 		}
 	}
 	return states, nil

@@ -5,8 +5,9 @@ import (
 	"io"
 
 	"github.com/breakout/breakout/agent"
-	"github.com/breakout/breakout/internal/eval"
+	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/run/scoring"
 )
 
 func (r *run) play(ctx context.Context, model *agent.Model, games, seed int, progress io.Writer) (*eval.Result, error) {
@@ -15,9 +16,10 @@ func (r *run) play(ctx context.Context, model *agent.Model, games, seed int, pro
 		return nil, err
 	}
 	protocol.Games, protocol.Seed = games, seed
-	return eval.Run(ctx, eval.Options{
-		Model: model, Backend: r.config.Backend, ROM: r.options.ROM, Protocol: protocol, Threads: r.options.Threads, Progress: progress,
-	})
+	return scoring.Match{
+		Options: eval.Options{Game: r.config.Game, ROM: r.options.ROM, Protocol: protocol},
+		Model:   model, Backend: r.config.Backend, Threads: r.options.Threads, Progress: progress,
+	}.Run(ctx)
 }
 
 func (r *run) evalDue() bool {

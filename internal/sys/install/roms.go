@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/infile"
 	"github.com/breakout/breakout/internal/sys/settings"
 )
@@ -56,9 +57,13 @@ func (r ROM) FileName() string { return r.Game + ".bin" }
 // Games lists the games that ALE can play.
 func Games() []string { return slices.Compact(slices.Sorted(maps.Values(gameOf))) }
 
+// ErrUnknownGame is the kind of GameName's error.
+var ErrUnknownGame = errors.New("unknown game")
+
 // GameName returns ALE's name for a game, however it is spelt.
 func GameName(name string) (string, error) {
-	return settings.Choose("game", name, Games())
+	game, err := settings.Choose("game", name, Games())
+	return game, errkind.Mark(ErrUnknownGame, err)
 }
 
 // ROMsDir is the folder that is searched for a game by name.

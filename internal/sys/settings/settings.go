@@ -23,13 +23,17 @@ type Field struct {
 	value     reflect.Value
 }
 
+// Choices are the values of settings whose list another package keeps, by key.
+type Choices map[string][]string
+
 // Fields lists the settings of the struct that pointer points to, embedded structs included.
-func Fields(pointer any) []Field {
+func Fields(pointer any, listed Choices) []Field {
 	var fields []Field
 	whole := reflect.ValueOf(pointer).Elem()
 	for _, f := range reflect.VisibleFields(whole.Type()) {
 		if key := f.Tag.Get("key"); key != "" {
-			fields = append(fields, Field{key, f.Tag.Get("help"), strings.Fields(f.Tag.Get("oneof")), f.Tag, whole.FieldByIndex(f.Index)})
+			choices := append(strings.Fields(f.Tag.Get("oneof")), listed[key]...)
+			fields = append(fields, Field{key, f.Tag.Get("help"), choices, f.Tag, whole.FieldByIndex(f.Index)})
 		}
 	}
 	return fields
@@ -181,9 +185,9 @@ func (f Field) check() error {
 	return nil
 }
 
-// Check returns an error for the first field of the struct that is out of range.
-func Check(pointer any) error {
-	for _, f := range Fields(pointer) {
+// Check returns an error for the first field that is out of range.
+func Check(fields []Field) error {
+	for _, f := range fields {
 		if err := f.check(); err != nil {
 			return err
 		}

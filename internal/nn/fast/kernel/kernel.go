@@ -6,7 +6,11 @@
 // depend on the rows around it.
 package kernel
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/breakout/breakout/env"
+)
 
 // The row widths that the routines accept.
 const (
@@ -41,9 +45,16 @@ func (s *Sparse) Reset() {
 // Len is the number of vectors.
 func (s *Sparse) Len() int { return len(s.Start) - 1 }
 
+// Channels returns the channels of a vector's entries.
+func (s *Sparse) Channels(id int) []uint8 { return s.Channel[s.Start[id]:s.Start[id+1]] }
+
+// Values returns the values of a vector's entries.
+func (s *Sparse) Values(id int) []float32 { return s.Value[s.Start[id]:s.Start[id+1]] }
+
 // Rectify appends the ReLU of each row of y to s. It keeps NaN, so that divergence shows.
 func Rectify(s *Sparse, y []float32, width int) {
-	first, rows, used := len(s.Start), len(y)/width, len(s.Value)
+	first, used := len(s.Start), len(s.Value)
+	rows := len(y) / width
 	s.Start = slices.Grow(s.Start, rows)[:first+rows]
 	s.Channel = slices.Grow(s.Channel, len(y))[:used+len(y)]
 	s.Value = slices.Grow(s.Value, len(y))[:used+len(y)]
@@ -152,8 +163,8 @@ func HeavyBall(w, m, g []float32, rate, beta float32) {
 // A frame is a square of CellsAcross × CellsAcross cells, each CellSide × CellSide pixels.
 const (
 	CellSide    = 4
-	CellsAcross = 21
-	frameSide   = CellSide * CellsAcross
+	CellsAcross = env.Side / CellSide
+	frameSide   = env.Side
 )
 
 // DiffCells sets bit x of changed[y] where cell (x, y) differs between two frames.

@@ -3,47 +3,29 @@ package eval
 import (
 	"bytes"
 	"encoding/json"
-	"io"
+	"errors"
 	"math"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/breakout/breakout/agent"
+	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
+var atRandom = make([]Policy, 2)
+
 func options(t *testing.T, protocol string, games int) Options {
-	o := Options{Protocol: testkit.Must(Named(protocol))(t), Threads: 2, Progress: io.Discard}
+	o := Options{Protocol: testkit.Must(Named(protocol))(t)}
 	o.Protocol.Games = games
 	return o
-}
-
-func untrained(t *testing.T, game string) *agent.Model {
-	a := testkit.Must(agent.New(game, 4, agent.DefaultSettings(), 1))(t)
-	defer a.Close()
-	return a.Model()
-}
-
-func TestResultsAndTracesDependOnTheSeedAndNotOnThreads(t *testing.T) {
-	o := options(t, "sticky", 4)
-	o.Model = untrained(t, "breakout")
-	run := func(threads, seed int) []any {
-		var trace bytes.Buffer
-		o.Threads, o.Protocol.Seed, o.Trace = threads, seed, &trace
-		return []any{testkit.Must(Run(t.Context(), o))(t), trace.String()}
-	}
-	if one := run(1, 0); !reflect.DeepEqual(one, run(3, 0)) || one[1] == run(3, 1)[1] {
-		t.Error("threads changed the games, or the seed did not")
-	}
 }
 
 func TestATraceReplaysInABareEmulator(t *testing.T) {
 	o, trace := options(t, "paper", 4), new(bytes.Buffer)
 	o.Trace = trace
-	result, emulator := testkit.Must(Run(t.Context(), o))(t), testkit.Emulator(t, "breakout")
+	result, emulator := testkit.Must(Run(t.Context(), o, atRandom...))(t), testkit.Emulator(t, "breakout")
 	var scores []int
 	frame := 0
 	for text := range bytes.Lines(trace.Bytes()) {
@@ -93,7 +75,7 @@ func TestTruncatedGamesAreCountedInValidJSON(t *testing.T) {
 		o := options(t, "sticky", games)
 		o.Protocol.MaxFrames = 40
 		var result Result
-		testkit.Check(t, json.Unmarshal(testkit.Must(json.Marshal(testkit.Must(Run(t.Context(), o))(t)))(t), &result))
+		testkit.Check(t, json.Unmarshal(testkit.Must(json.Marshal(testkit.Must(Run(t.Context(), o, atRandom...))(t)))(t), &result))
 		if result.Truncated != games || result.Protocol != o.Protocol || result.Protocol.Sticky != 0.25 || !strings.Contains(result.Warnings[0], "truncated") {
 			t.Errorf("got %+v", result)
 		}
@@ -107,9 +89,33 @@ func TestTheIntervalIsAboutTwoStandardErrors(t *testing.T) {
 	}
 }
 
-func TestAModelOfAnotherGameIsRefused(t *testing.T) {
-	_, err := Options{Model: untrained(t, "breakout"), Game: "pong"}.Open()
-	testkit.Refused(t, err, "trained on breakout, not on pong")
-	_, err = Options{Model: untrained(t, "pong")}.Open()
-	testkit.Refused(t, err, "4 actions", "another game")
+func TestWhatCannotBePlayedIsRefusedByKind(t *testing.T) {
+	_, unknown := Named("best")
+	run := func(policy Policy, change func(*Options)) error {
+		o := options(t, "paper", 1)
+		change(&o)
+		_, err := Run(t.Context(), o, policy)
+		return err
+	}
+	for err, kind := range map[error]error{
+		unknown: ErrProtocol,
+		run(nil, func(o *Options) { o.Protocol.Games = 0 }):     ErrProtocol,
+		run(nil, func(o *Options) { o.Protocol.FrameSkip = 3 }): ErrProtocol,
+		run(nil, func(o *Options) { o.Protocol.Sticky = 2 }):    ErrProtocol,
+		run(nil, func(o *Options) { o.Game = "chess960" }):      ale.ErrUnknownGame,
+		run(nil, func(o *Options) { o.Game = "tetris" }):        ale.ErrNoROM,
+		run(fixed{action: 4}, func(*Options) {}):                env.ErrNoSuchAction,
+		run(fixed{q: float32(math.NaN())}, func(*Options) {}):   ErrNotFinite,
+	} {
+		if !errors.Is(err, kind) {
+			t.Errorf("got %v, want the kind %q", err, kind)
+		}
+	}
 }
+
+type fixed struct {
+	action int
+	q      float32
+}
+
+func (f fixed) Best(*env.Observation) (int, []float32) { return f.action, []float32{f.q, 0, 0, 0} }

@@ -14,15 +14,15 @@ import (
 // Result sums up the games. Scores are raw, over all lives.
 type Result struct {
 	Mean          float64        `json:"mean"`
-	Std           float64        `json:"std"`
-	CI95          [2]float64     `json:"ci95"`
+	Std           float64        `json:"std"`  // of the sample
+	CI95          [2]float64     `json:"ci95"` // bootstrap interval of the mean
 	Scores        []int          `json:"scores"`
-	Truncated     int            `json:"truncated"`
-	DistinctGames int            `json:"distinct_games"`
-	Actions       map[string]int `json:"actions"` // times chosen, serves aside
-	Steps         int            `json:"steps"`   // serves included
+	Truncated     int            `json:"truncated"`      // games that hit the cap
+	DistinctGames int            `json:"distinct_games"` // different sequences of actions and rewards
+	Actions       map[string]int `json:"actions"`        // times chosen, serves aside
+	Steps         int            `json:"steps"`          // serves included
 	Protocol      Protocol       `json:"protocol"`
-	Policy        string         `json:"policy"`
+	Policy        string         `json:"policy"` // "random" for a nil Policy, and otherwise "model"
 	Game          string         `json:"game"`
 	ROM           string         `json:"rom_md5"`
 	Warnings      []string       `json:"warnings"`
@@ -35,9 +35,12 @@ const (
 
 func summarize(games []*game, actions []string, protocol Protocol) *Result {
 	r := &Result{Actions: map[string]int{}, Protocol: protocol, Warnings: []string{}}
-	scores, distinct := make([]float64, len(games)), map[uint64]bool{}
+	scores := make([]float64, len(games))
+	distinct := map[uint64]bool{}
 	for i, g := range games {
-		r.Scores, scores[i], distinct[g.fingerprint] = append(r.Scores, g.score), float64(g.score), true
+		r.Scores = append(r.Scores, g.score)
+		scores[i] = float64(g.score)
+		distinct[g.fingerprint] = true
 		r.Steps += g.steps
 		if g.truncated {
 			r.Truncated++
@@ -46,7 +49,9 @@ func summarize(games []*game, actions []string, protocol Protocol) *Result {
 			r.Actions[name] += g.chosen[action]
 		}
 	}
-	r.Mean, r.CI95, r.DistinctGames = stat.Mean(scores, nil), bootstrap(scores), len(distinct)
+	r.Mean = stat.Mean(scores, nil)
+	r.CI95 = bootstrap(scores)
+	r.DistinctGames = len(distinct)
 	if len(scores) > 1 {
 		r.Std = stat.StdDev(scores, nil)
 	}
@@ -76,7 +81,8 @@ func (r *Result) share(action string) float64 {
 
 // bootstrap is the percentile interval of the mean. Its draws are fixed, so equal scores give equal bounds.
 func bootstrap(scores []float64) [2]float64 {
-	rng, means := random.New(0, "bootstrap", 0), make([]float64, bootstrapRounds)
+	rng := random.New(0, "bootstrap", 0)
+	means := make([]float64, bootstrapRounds)
 	for i := range means {
 		for range scores {
 			means[i] += scores[rng.IntN(len(scores))]

@@ -2,32 +2,44 @@ package eval
 
 import (
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/random"
 )
 
 // Policy picks actions. *agent.Policy is one.
 type Policy interface {
+	// Best returns an index into the emulator's actions and, if it has them, the actions' values.
 	Best(observation *env.Observation) (action int, q []float32)
 }
 
 // A Player plays the games of a protocol one move at a time. Game i is the same game whoever plays
-// it and whatever was played before, which is why eval, watch and record agree.
+// it and whatever was played before, which is why scoring, watching and recording agree.
 type Player struct {
-	Env    *env.Env
 	Policy Policy // nil plays at random
 	// Steer, if set, has the last word on each step's action.
 	Steer func(action int) int
 
+	env      *env.Env
 	protocol Protocol
 	actions  int
 	explore  random.Stream
 }
 
+// Source says who picked a move's action.
+type Source int
+
+// The sources.
+const (
+	Chosen Source = iota // the policy
+	Random               // the protocol's ε, or a nil policy
+	Serve                // the program, to start a life
+)
+
 // Move is one step or one serve.
 type Move struct {
 	env.Step
-	Serve bool
-	Q     []float32 // nil if the policy was not asked; valid until the next move
+	Source Source
+	Q      []float32 // nil if the policy was not asked; valid until the next move
 }
 
 // NewPlayer returns a player that is ready for Start.
@@ -35,31 +47,41 @@ func NewPlayer(emulator env.Emulator, policy Policy, protocol Protocol) (*Player
 	e, err := env.New(emulator, env.Options{
 		Sticky: protocol.Sticky, MaxNoopFrames: protocol.MaxNoopFrames, NoopEveryServe: protocol.NoopEveryServe, MaxFrames: protocol.MaxFrames,
 	})
-	return &Player{Env: e, Policy: policy, protocol: protocol, actions: len(emulator.Actions()), explore: random.New(0, "", 0)}, err
+	if err != nil {
+		return nil, errkind.Mark(ErrProtocol, err)
+	}
+	return &Player{Policy: policy, env: e, protocol: protocol, actions: len(emulator.Actions()), explore: random.New(0, "", 0)}, nil
 }
+
+// Env is the game that is being played, for its score, its observation and whether it goes on.
+func (p *Player) Env() *env.Env { return p.env }
 
 // Start begins a game, counted from 0.
 func (p *Player) Start(game int) error {
 	p.explore.Restart(uint64(p.protocol.Seed), "eval", game)
-	return p.Env.Reset(p.explore.Uint64())
+	return p.env.Reset(p.explore.Uint64())
 }
 
 // Move serves if that is due, and otherwise takes one step.
 func (p *Player) Move() (move Move, err error) {
-	if p.Env.ServeDue() {
-		move.Serve = true
-		move.Step, err = p.Env.Serve()
+	if p.env.ServeDue() {
+		move.Source = Serve
+		move.Step, err = p.env.Serve()
 		return move, err
 	}
 	var action int
 	if p.Policy == nil || p.explore.Float64() < p.protocol.Epsilon {
+		move.Source = Random
 		action = p.explore.IntN(p.actions)
 	} else {
-		action, move.Q = p.Policy.Best(p.Env.Observation())
+		action, move.Q = p.Policy.Best(p.env.Observation())
+	}
+	if move.Q != nil && len(move.Q) != p.actions {
+		return move, errkind.Errorf(env.ErrNoSuchAction, "the policy values %d actions, and the game has %d: it is for another game", len(move.Q), p.actions)
 	}
 	if p.Steer != nil {
 		action = p.Steer(action)
 	}
-	move.Step, err = p.Env.Step(action)
+	move.Step, err = p.env.Step(action)
 	return move, err
 }

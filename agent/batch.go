@@ -1,0 +1,112 @@
+package agent
+
+import (
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/replay"
+)
+
+// frozenPerSample bounds a pass of the target network, in batches.
+const frozenPerSample = 2
+
+// A batch is the steps of one update, and the states that the networks must value for them.
+type batch struct {
+	nn.Batch
+	samples       []sample
+	frozenSerials []int     // of each of Frozen
+	dOutputs      []float32 // samples × outputs
+	cache         targetCache
+
+	outputs, returnSteps int
+	gamma                float32
+	double               bool
+	needsOwnFrozen       bool // the target network values the samples' own states too
+	fillAhead            bool // most stored steps will be sampled before the next target copy
+}
+
+type sample struct {
+	serial, nextSerial int // of its state, and of the one after its return
+	nextRow            int // the latter's place in Next
+	action             int
+	reward, discount   float32
+	terminal           bool
+}
+
+func newBatch(s Settings, outputs int) *batch {
+	size := s.BatchSize * outputs
+	periodsPerCopy := s.TargetPeriodSteps / s.UpdatePeriodSteps
+	return &batch{
+		Batch:    nn.Batch{Outputs: make([]float32, size), NextOutputs: make([]float32, size), FrozenOutputs: make([]float32, frozenPerSample*size)},
+		dOutputs: make([]float32, size),
+		cache:    newTargetCache(replay.Slots(s.BufferSize, 0), outputs),
+		outputs:  outputs, returnSteps: s.ReturnSteps, gamma: float32(s.Gamma),
+		double:         s.Target == doubleTarget,
+		needsOwnFrozen: s.ActionGap > 0,
+		fillAhead:      periodsPerCopy >= s.BufferSize/(s.BatchSize*s.UpdatesPerPeriod),
+	}
+}
+
+func (b *batch) row(matrix []float32, i int) []float32 { return matrix[i*b.outputs:][:b.outputs] }
+
+func (b *batch) load(store *replay.Store, serials []int) {
+	b.States, b.Next, b.Frozen = b.States[:0], b.Next[:0], b.Frozen[:0]
+	b.Actions = b.Actions[:0]
+	b.samples = b.samples[:0]
+	b.frozenSerials = b.frozenSerials[:0]
+	for _, serial := range serials {
+		b.add(store, serial)
+	}
+	if len(b.Frozen) > 0 && b.fillAhead {
+		b.topUp(store)
+	}
+}
+
+func (b *batch) add(store *replay.Store, serial int) {
+	reward, discount, last := store.Return(serial, b.returnSteps, b.gamma)
+	s := sample{
+		serial: serial, nextSerial: last + 1, nextRow: len(b.Next),
+		action: store.Action(serial), reward: reward, discount: discount, terminal: store.Terminal(last),
+	}
+	b.samples = append(b.samples, s)
+	b.States = append(b.States, store.State(serial))
+	b.Actions = append(b.Actions, s.action)
+	if b.needsOwnFrozen {
+		b.needFrozen(store, serial)
+	}
+	if s.terminal {
+		return
+	}
+	if b.double {
+		b.Next = append(b.Next, store.State(s.nextSerial))
+	}
+	b.needFrozen(store, s.nextSerial)
+}
+
+// needFrozen sends a state through the target network, unless its outputs are cached.
+func (b *batch) needFrozen(store *replay.Store, serial int) {
+	if b.cache.holds(serial) {
+		return
+	}
+	b.cache.claim(serial)
+	b.Frozen = append(b.Frozen, store.State(serial))
+	b.frozenSerials = append(b.frozenSerials, serial)
+}
+
+// topUp adds uncached states to a pass of the target network that is needed anyway. A pass
+// mostly waits for its weights, and neighbouring states share most of their patches.
+func (b *batch) topUp(store *replay.Store) {
+	oldest, end := store.Window()
+	for serial := end - 1; serial >= oldest && len(b.Frozen) < frozenPerSample*len(b.samples); serial-- {
+		if !b.cache.holds(serial+1) && store.Holds(serial) && !store.Terminal(serial) {
+			b.needFrozen(store, serial+1)
+		}
+	}
+}
+
+// forward values the states, and leaves dOutputs at zero.
+func (b *batch) forward(backend nn.Backend) {
+	backend.Forward(&b.Batch)
+	for i, serial := range b.frozenSerials {
+		copy(b.cache.row(serial), b.row(b.FrozenOutputs, i))
+	}
+	clear(b.dOutputs)
+}

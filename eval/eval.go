@@ -1,0 +1,121 @@
+// Package eval scores any policy over whole games, under a stated protocol.
+//
+// Run plays a protocol's games and sums them up. A Player plays the same games one move at a time.
+package eval
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/breakout/breakout/ale"
+)
+
+// The kinds of error, for errors.Is. Those of packages ale and env pass through.
+var (
+	// ErrProtocol means that a protocol is unknown, or has a rule that cannot be played.
+	ErrProtocol = errors.New("bad protocol")
+	// ErrNotFinite means that a policy gave a Q-value that is not a number.
+	ErrNotFinite = errors.New("the model's Q-values are not finite: its training diverged")
+)
+
+// Options say what to play.
+type Options struct {
+	Game     string // empty for the ROM's only game, or else Breakout
+	ROM      string // a file, folder or zip; empty for the installed one
+	Protocol Protocol
+
+	Trace  io.Writer      // if not nil, it gets every move as a line of JSON
+	OnGame func(done int) // if not nil, it is called after each game, never twice at once
+}
+
+// Run plays the protocol's games. Each of the policies plays on a goroutine of its own, so they must
+// be copies of one policy; how many does not change the result. A nil Policy plays at random.
+func Run[P Policy](ctx context.Context, o Options, policies ...P) (*Result, error) {
+	if err := o.Protocol.check(); err != nil {
+		return nil, err
+	}
+	if len(policies) == 0 {
+		return nil, errors.New("there is no policy to play: pass one, or a nil Policy for random play")
+	}
+	t := &tournament{Options: o, games: make([]*game, o.Protocol.Games)}
+	group, ctx := errgroup.WithContext(ctx)
+	for _, policy := range policies[:min(len(policies), len(t.games))] {
+		group.Go(func() error { return t.enter(ctx, policy) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	result := summarize(t.games, t.emulator.Actions(), o.Protocol)
+	result.Game = t.emulator.Game()
+	result.ROM = t.emulator.MD5()
+	result.Policy = "model"
+	if Policy(policies[0]) == nil {
+		result.Policy = "random"
+	}
+	return result, nil
+}
+
+// A tournament hands out games and collects them in order.
+type tournament struct {
+	Options
+	handedOut atomic.Int64
+
+	mu           sync.Mutex
+	emulator     *ale.Emulator // any one, for its names, which outlast Close
+	games        []*game
+	done, traced int
+}
+
+// enter has a policy play games on an emulator of its own, until none is left.
+func (t *tournament) enter(ctx context.Context, policy Policy) error {
+	emulator, err := ale.OpenFile(t.ROM, t.Game)
+	if err != nil {
+		return err
+	}
+	defer emulator.Close()
+	t.mu.Lock()
+	t.emulator = emulator
+	t.mu.Unlock()
+
+	player, err := NewPlayer(emulator, policy, t.Protocol)
+	if err != nil {
+		return err
+	}
+	for {
+		index := int(t.handedOut.Add(1)) - 1
+		if index >= len(t.games) {
+			return nil
+		}
+		g, err := play(ctx, player, index, t.Trace != nil)
+		if err != nil {
+			return err
+		}
+		if err := t.collect(index, g); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *tournament) collect(index int, g *game) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.games[index] = g
+	t.done++
+	if t.OnGame != nil {
+		t.OnGame(t.done)
+	}
+	for t.Trace != nil && t.traced < len(t.games) && t.games[t.traced] != nil {
+		if _, err := t.games[t.traced].trace.WriteTo(t.Trace); err != nil {
+			return err
+		}
+		t.games[t.traced].trace = bytes.Buffer{}
+		t.traced++
+	}
+	return nil
+}

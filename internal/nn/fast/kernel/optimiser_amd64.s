@@ -1,0 +1,107 @@
+//go:build !noasm
+
+#include "textflag.h"
+#include "go_asm.h"
+
+#define WEIGHTS  DI  // w
+#define MOMENTS  R8  // m
+#define SQUARES  R9  // v
+#define GRADIENT SI  // g
+#define AT       BX  // the index of the next floats
+#define LENGTH   CX  // of g
+
+// Bits of the MXCSR register.
+#define FLUSH_TO_ZERO      0x8000
+#define DENORMALS_ARE_ZERO 0x40
+
+// The denormal flags belong to the thread, and goroutines move between threads. Assembly is never
+// pre-empted, so the flags are set and restored within one call.
+#define FLUSH_DENORMALS                               \
+	VSTMXCSR 0(SP);                                   \
+	MOVL     0(SP), AX;                               \
+	ORL      $(FLUSH_TO_ZERO|DENORMALS_ARE_ZERO), AX; \
+	MOVL     AX, 4(SP);                               \
+	VLDMXCSR 4(SP)
+
+#define KEEP_DENORMALS VLDMXCSR 0(SP)
+
+#define ADAM(floats, G, M, V, T, ZERO, B1, G1, B2, G2, RATE, FLOOR, each, test) \
+	VBROADCASTSS AdamStep_Beta1(AX), B1;                                        \
+	VBROADCASTSS AdamStep_Gain1(AX), G1;                                        \
+	VBROADCASTSS AdamStep_Beta2(AX), B2;                                        \
+	VBROADCASTSS AdamStep_Gain2(AX), G2;                                        \
+	VBROADCASTSS AdamStep_Rate(AX), RATE;                                       \
+	VBROADCASTSS AdamStep_Floor(AX), FLOOR;                                     \
+	VXORPS       ZERO, ZERO, ZERO;                                              \
+	JMP          test;                                                          \
+each:                                                                           \
+	VMOVUPS      (GRADIENT)(AT*4), G;                                           \
+	VMOVUPS      ZERO, (GRADIENT)(AT*4);                                        \
+	VMULPS       (MOMENTS)(AT*4), B1, M;                                        \
+	VFMADD231PS  G, G1, M;                                                      \
+	VMOVUPS      M, (MOMENTS)(AT*4);                                            \
+	VMULPS       (SQUARES)(AT*4), B2, V;                                        \
+	VMULPS       G, G2, T;                                                      \
+	VFMADD231PS  G, T, V;                                                       \
+	VMOVUPS      V, (SQUARES)(AT*4);                                            \
+	VSQRTPS      V, V;                                                          \
+	VADDPS       FLOOR, V, V;                                                   \
+	VDIVPS       V, M, M;                                                       \
+	VFNMADD213PS (WEIGHTS)(AT*4), RATE, M;                                      \
+	VMOVUPS      M, (WEIGHTS)(AT*4);                                            \
+	ADDQ         $floats, AT;                                                   \
+test:                                                                           \
+	CMPQ         AT, LENGTH;                                                    \
+	JLT          each
+
+// m = β₁·m + (1−β₁)·g;  v = β₂·v + (1−β₂)·g²;  w −= rate·m / (√v + floor);  g = 0
+TEXT ·adamAVX(SB), NOSPLIT, $8-104
+	FLUSH_DENORMALS
+	MOVQ w_base+0(FP), WEIGHTS
+	MOVQ m_base+24(FP), MOMENTS
+	MOVQ v_base+48(FP), SQUARES
+	MOVQ grad_base+72(FP), GRADIENT
+	MOVQ grad_len+80(FP), LENGTH
+	MOVQ step+96(FP), AX
+	XORL AT, AT
+	CMPB ·use512(SB), $0
+	JNE  with512
+	ADAM(8, Y0, Y1, Y2, Y3, Y7, Y8, Y9, Y10, Y11, Y12, Y13, each, test)
+	JMP  done
+
+with512:
+	ADAM(16, Z0, Z1, Z2, Z3, Z7, Z8, Z9, Z10, Z11, Z12, Z13, each512, test512)
+
+done:
+	KEEP_DENORMALS
+	VZEROUPPER
+	RET
+
+// m = β·m + g;  w −= rate·m;  g = 0
+TEXT ·heavyBallAVX(SB), NOSPLIT, $8-80
+	FLUSH_DENORMALS
+	MOVQ         w_base+0(FP), WEIGHTS
+	MOVQ         m_base+24(FP), MOMENTS
+	MOVQ         grad_base+48(FP), GRADIENT
+	MOVQ         grad_len+56(FP), LENGTH
+	VBROADCASTSS rate+72(FP), Y8
+	VBROADCASTSS beta+76(FP), Y9
+	VXORPS       Y7, Y7, Y7
+	XORL         AT, AT
+	JMP          test
+
+eight:
+	VMOVUPS      (GRADIENT)(AT*4), Y0
+	VMOVUPS      Y7, (GRADIENT)(AT*4)
+	VFMADD231PS  (MOMENTS)(AT*4), Y9, Y0
+	VMOVUPS      Y0, (MOMENTS)(AT*4)
+	VFNMADD213PS (WEIGHTS)(AT*4), Y8, Y0
+	VMOVUPS      Y0, (WEIGHTS)(AT*4)
+	ADDQ         $8, AT
+
+test:
+	CMPQ AT, LENGTH
+	JLT  eight
+	KEEP_DENORMALS
+	VZEROUPPER
+	RET

@@ -1,0 +1,51 @@
+package nn
+
+import (
+	"maps"
+	"slices"
+)
+
+// A Head gives the network's raw outputs their meaning, and says what is to be learnt from a step.
+// The backends know only how many outputs there are.
+type Head interface {
+	// Outputs is the number of raw outputs for one state.
+	Outputs() int
+	// Value is an action's Q-value, given a state's outputs.
+	Value(outputs []float32, action int) float32
+	// Loss returns the lesson's loss. To gradient, which starts at zero, it adds the slope of the
+	// batch's mean loss by each output.
+	Loss(outputs []float32, lesson Lesson, gradient []float32) float64
+}
+
+// Heads makes each head, by its name in settings and model files.
+var Heads = map[string]func(actions int) Head{
+	PaperHead:    newLinear, // its outputs are the Q-values too; Shape says how they are computed
+	LinearHead:   newLinear,
+	DuellingHead: newDuelling,
+}
+
+// HeadNames lists the heads.
+func HeadNames() []string { return slices.Sorted(maps.Keys(Heads)) }
+
+// A Lesson is one sampled step, with what the target network makes of where it led.
+type Lesson struct {
+	Action           int
+	Reward, Discount float32   // over the steps of its return
+	Next             []float32 // the target network's outputs after them; nil if a life ended
+	NextAction       int       // the action to value there
+	Penalty          float32   // what advantage learning takes off the target
+
+	Huber     bool // Huber's loss, and not half the squared error
+	BatchSize int
+}
+
+// Best returns the action with the highest value, the first of equals, and that value.
+func Best(head Head, outputs []float32, actions int) (best int, value float32) {
+	value = head.Value(outputs, 0)
+	for action := 1; action < actions; action++ {
+		if q := head.Value(outputs, action); q > value {
+			best, value = action, q
+		}
+	}
+	return best, value
+}

@@ -1,0 +1,49 @@
+package nn
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestDuellingValuesAreTheValuePlusCentredAdvantages(t *testing.T) {
+	head, outputs := Heads[DuellingHead](3), []float32{1, 2, 6, 10}
+	for action, want := range []float32{8, 9, 13} {
+		if got := head.Value(outputs, action); got != want {
+			t.Errorf("action %d is worth %v, want %v", action, got, want)
+		}
+	}
+}
+
+func TestEveryHeadsGradientMatchesFiniteDifferences(t *testing.T) {
+	const actions, nudge = 5, 1e-2
+	rng := rand.New(rand.NewPCG(1, 1))
+	for _, name := range HeadNames() {
+		head := Heads[name](actions)
+		draw := func() (outputs []float32) {
+			for range head.Outputs() {
+				outputs = append(outputs, float32(rng.NormFloat64()))
+			}
+			return outputs
+		}
+		for round := range 40 {
+			outputs, gradient := draw(), make([]float32, head.Outputs())
+			lesson := Lesson{Action: rng.IntN(actions), Reward: 1, Discount: 0.9, Penalty: 0.1, Huber: round%2 == 0, BatchSize: 2}
+			if round%3 > 0 {
+				lesson.Next, lesson.NextAction = draw(), rng.IntN(actions)
+			}
+			head.Loss(outputs, lesson, gradient)
+			for i, got := range gradient {
+				lossAt := func(by float32) float64 {
+					moved := slices.Clone(outputs)
+					moved[i] += by
+					return head.Loss(moved, lesson, make([]float32, len(gradient))) / float64(lesson.BatchSize)
+				}
+				if want := (lossAt(nudge) - lossAt(-nudge)) / (2 * nudge); math.Abs(float64(got)-want) > 2e-3 {
+					t.Fatalf("%s: output %d has the slope %v, want %v", name, i, got, want)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,37 @@
+package nn
+
+import "math"
+
+// LinearHead is the usual DQN's: one output for each action, which is its Q-value.
+const LinearHead = "linear"
+
+type linear struct{ actions int }
+
+func newLinear(actions int) Head { return linear{actions} }
+
+func (h linear) Outputs() int { return h.actions }
+
+func (linear) Value(outputs []float32, action int) float32 { return outputs[action] }
+
+func (h linear) Loss(outputs []float32, lesson Lesson, gradient []float32) float64 {
+	loss, slope := temporalDifference(h, outputs, lesson)
+	gradient[lesson.Action] += slope
+	return loss
+}
+
+// temporalDifference is the loss of a head that learns one number for each action, and the slope of
+// the batch's mean loss by that Q-value. Half the squared error gives equation (35).
+func temporalDifference[H Head](head H, outputs []float32, lesson Lesson) (loss float64, slope float32) {
+	target := lesson.Reward
+	if lesson.Next != nil {
+		target += lesson.Discount * head.Value(lesson.Next, lesson.NextAction)
+	}
+	target -= lesson.Penalty
+
+	miss := float64(head.Value(outputs, lesson.Action) - target)
+	size := float64(lesson.BatchSize)
+	if lesson.Huber && math.Abs(miss) > 1 {
+		return math.Abs(miss) - 0.5, float32(math.Copysign(1, miss) / size)
+	}
+	return miss * miss / 2, float32(miss / size)
+}
