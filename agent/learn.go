@@ -1,0 +1,133 @@
+package agent
+
+// This file is the algorithm, in its order: act, store, sample, target, loss, step.
+
+import (
+	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/sys/errkind"
+)
+
+// Begin starts a life at the observation that Serve left.
+func (a *Agent) Begin(observation *env.Observation) { a.store.Begin(newest(observation)) }
+
+func newest(observation *env.Observation) *env.Frame { return &observation[len(observation)-1] }
+
+// Act chooses a random action with chance epsilon, and otherwise the best one.
+func (a *Agent) Act(observation *env.Observation, epsilon float64) int {
+	if a.counters.Explore.Float64() < epsilon {
+		return a.counters.Explore.IntN(a.shape.Actions)
+	}
+	action, _ := a.policy.Best(observation)
+	return action
+}
+
+// Observe stores a step and the observation that it led to. For learning, the reward is clipped to
+// ±1, and a lost life is terminal while a truncated game is not.
+func (a *Agent) Observe(step env.Step, next *env.Observation) error {
+	switch {
+	case !a.store.Begun():
+		return errkind.Errorf(env.ErrOutOfTurn, "no life is under way: call Begin after each serve")
+	case step.Action < 0 || step.Action >= a.shape.Actions:
+		return errkind.Errorf(env.ErrNoSuchAction, "no action %d: the game has actions 0 to %d", step.Action, a.shape.Actions-1)
+	case step.Reward < 0 && !a.shape.HasOutputLayer():
+		return errkind.Errorf(ErrSettings, "%s gives negative rewards, and the paper's head has no negative Q-values: use the linear head", a.game)
+	}
+	if a.period() > a.counters.Periods {
+		a.pool.Wait() // Learn is overdue, and the drawn batch's frames are about to be overwritten
+	}
+	clipped := max(-1, min(step.Reward, 1))
+	a.store.Add(step.Action, int8(clipped), step.LifeLost || step.GameOver, newest(next))
+	a.counters.Steps++
+	return nil
+}
+
+func (a *Agent) period() int { return a.counters.Steps / a.settings.UpdatePeriodSteps }
+
+// Learn makes the updates and the target copy that are due. Call it after every Observe.
+func (a *Agent) Learn() (stats Stats) {
+	s, c := &a.settings, &a.counters
+	lastPeriod := c.Periods
+	c.Periods = a.period()
+	if c.Periods == lastPeriod {
+		return stats
+	}
+	warm := c.Steps >= max(min(s.WarmupSteps, s.BufferSize), s.ReturnSteps)
+	drawsEarly := s.lagSteps() > 0
+
+	if len(c.Drawn) > 0 {
+		stats = a.finishUpdate()
+	}
+	if warm && !drawsEarly {
+		for range s.UpdatesPerPeriod {
+			a.startUpdate()
+			stats.Add(a.finishUpdate())
+		}
+	}
+	if periodsPerCopy := s.TargetPeriodSteps / s.UpdatePeriodSteps; c.Periods/periodsPerCopy > lastPeriod/periodsPerCopy {
+		a.backend.Freeze()
+		a.batch.cache.clear()
+		a.blendAverage()
+	}
+	if warm && drawsEarly {
+		a.startUpdate()
+	}
+	return stats
+}
+
+// startUpdate draws a batch, unless one was restored, and computes its gradient in the background.
+func (a *Agent) startUpdate() {
+	c := &a.counters
+	c.Drawn = a.sampler.Fill(c.Drawn, a.settings.BatchSize, a.store, c.Sample.Rand)
+	a.batch.load(a.store, c.Drawn)
+	a.pool.Start(a.gradientJob)
+}
+
+func (a *Agent) computeGradient() {
+	b := a.batch
+	b.forward(a.backend)
+	a.stats = Stats{Updates: 1, Live: b.Live}
+	size := float64(len(b.samples))
+	for i, s := range b.samples {
+		lesson := a.lesson(s)
+		outputs := b.row(b.Outputs, i)
+		a.stats.Loss += a.head.Loss(outputs, lesson, b.row(b.dOutputs, i)) / size
+		a.stats.Q += float64(a.head.Value(outputs, s.action)) / size
+	}
+	a.backend.Backward(b.dOutputs)
+}
+
+// lesson gathers what a sample's target is made of.
+func (a *Agent) lesson(s sample) nn.Lesson {
+	b := a.batch
+	lesson := nn.Lesson{Action: s.action, Reward: s.reward, Discount: s.discount, Huber: a.settings.Loss == huberLoss, BatchSize: len(b.samples)}
+	if !s.terminal {
+		// The target network values the next action. In Double DQN the online network picks it.
+		lesson.Next = b.cache.row(s.nextSerial)
+		picker := lesson.Next
+		if b.double {
+			picker = b.row(b.NextOutputs, s.nextRow)
+		}
+		lesson.NextAction, _ = nn.Best(a.head, picker, a.shape.Actions)
+	}
+	if a.settings.ActionGap > 0 {
+		// Advantage learning keeps the best action's value, and widens its lead over the others.
+		frozen := b.cache.row(s.serial)
+		_, best := nn.Best(a.head, frozen, a.shape.Actions)
+		lesson.Penalty = float32(a.settings.ActionGap) * (best - a.head.Value(frozen, s.action))
+	}
+	return lesson
+}
+
+// finishUpdate waits for the gradient, and moves the weights against it.
+func (a *Agent) finishUpdate() Stats {
+	s, c := &a.settings, &a.counters
+	a.pool.Wait()
+	c.Updates++
+	c.Drawn = c.Drawn[:0]
+	a.backend.Apply(nn.Step{
+		HeavyBall: s.Optimizer == heavyBall, Rate: s.LearningRate * a.rateShare,
+		Momentum: s.Momentum, AdamEpsilon: s.AdamEpsilon, Count: c.Updates,
+	})
+	return a.stats
+}

@@ -1,0 +1,67 @@
+package eval
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"hash/fnv"
+
+	"github.com/breakout/breakout/internal/nn"
+)
+
+// game is the record of one whole game.
+type game struct {
+	score, steps int
+	truncated    bool
+	fingerprint  uint64 // of its actions and rewards
+	chosen       [nn.MaxActions]int
+	trace        bytes.Buffer
+}
+
+type traceLine struct {
+	Game   int       `json:"game"`
+	Frame  int       `json:"frame"`
+	Action int       `json:"action"`
+	Reward int       `json:"reward"`
+	Lives  int       `json:"lives"`
+	Q      []float32 `json:"q,omitempty"`
+}
+
+func play(ctx context.Context, player *Player, index int, traced bool) (*game, error) {
+	if err := player.Start(index); err != nil {
+		return nil, err
+	}
+	g := &game{}
+	trace := json.NewEncoder(&g.trace)
+	fingerprint := fnv.New64a()
+	encoded := make([]byte, 0, 1+binary.MaxVarintLen64)
+	for player.Env().Playing() {
+		move, err := player.Move()
+		switch {
+		case err != nil:
+			return nil, err
+		case ctx.Err() != nil:
+			return nil, ctx.Err()
+		case !nn.Finite(move.Q):
+			return nil, ErrNotFinite
+		}
+		g.truncated = move.Truncated
+		if move.Action < 0 {
+			continue
+		}
+		g.steps++
+		if move.Source != Serve {
+			g.chosen[move.Action]++
+		}
+		fingerprint.Write(binary.AppendVarint(append(encoded, byte(move.Action)), int64(move.Reward)))
+		if traced {
+			if err := trace.Encode(traceLine{index, move.Frame, move.Action, move.Reward, move.Lives, move.Q}); err != nil {
+				return nil, err
+			}
+		}
+	}
+	g.score = player.Env().Score()
+	g.fingerprint = fingerprint.Sum64()
+	return g, nil
+}

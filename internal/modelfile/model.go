@@ -1,0 +1,91 @@
+// Package modelfile takes weights in and out of files.
+package modelfile
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/sys/errkind"
+	"github.com/breakout/breakout/internal/sys/floatio"
+)
+
+const (
+	formatKind = "breakout-model/"
+	format     = formatKind + "1"
+
+	// MaxBytes is above the largest network that a Shape allows.
+	MaxBytes = 320 << 20
+)
+
+// The kinds of error.
+var (
+	ErrDamaged     = errors.New("damaged")
+	ErrNewerFormat = errors.New("a newer format")
+	ErrDiverged    = errors.New("some weights are not finite: training diverged, so lower learning_rate and train again")
+)
+
+// Model is what a model file holds.
+type Model struct {
+	Game    string
+	Shape   nn.Shape
+	Weights []float32 // in the layout of Shape.Tensors
+}
+
+// Write writes the model as safetensors. Equal models give equal bytes.
+func (m Model) Write(w io.Writer) error {
+	if !nn.Finite(m.Weights) {
+		return ErrDiverged
+	}
+	metadata := map[string]string{
+		"format": format, "game": m.Game, "head": m.Shape.Head, "crc32": m.checksum(),
+		"actions": strconv.Itoa(m.Shape.Actions), "head_layers": strconv.Itoa(m.Shape.Layers), "head_width": strconv.Itoa(m.Shape.Width),
+	}
+	return writeSafetensors(w, metadata, m.Shape.Tensors(), m.Weights)
+}
+
+func (m Model) checksum() string {
+	sum := crc32.NewIEEE()
+	_ = floatio.Write(sum, m.Weights) // a hash never fails
+	return fmt.Sprintf("%08x", sum.Sum32())
+}
+
+// Read reads what Write wrote.
+func Read(r io.ReaderAt, size int64) (m Model, err error) {
+	const cure = "use an intact model.safetensors from a run folder"
+	file, err := openSafetensors(r, size)
+	if err != nil {
+		return m, errkind.Errorf(ErrDamaged, "%w; %s", err, cure)
+	}
+	meta := file.metadata
+	switch found := meta["format"]; {
+	case !strings.HasPrefix(found, formatKind) || meta["game"] == "":
+		return m, errkind.Errorf(ErrDamaged, "it is another program's safetensors file, without our format and game; %s", cure)
+	case found != format:
+		return m, errkind.Errorf(ErrNewerFormat, "its format is %.40q, and this build reads %s; upgrade breakout", found, format)
+	}
+	number := func(key string) int {
+		n, _ := strconv.Atoi(meta[key]) // Validate refuses the 0
+		return n
+	}
+	m.Game = meta["game"]
+	m.Shape = nn.Shape{Head: meta["head"], Actions: number("actions"), Layers: number("head_layers"), Width: number("head_width")}
+	if err := m.Shape.Validate(); err != nil {
+		return m, errkind.Errorf(ErrDamaged, "its metadata is damaged: %w", err)
+	}
+	if m.Weights, err = file.read(m.Shape.Tensors()); err != nil {
+		return m, errkind.Errorf(ErrDamaged, "%w; %s", err, cure)
+	}
+	if !nn.Finite(m.Weights) {
+		return m, ErrDiverged
+	}
+	if sum, ok := meta["crc32"]; ok && sum != m.checksum() {
+		return m, errkind.Errorf(ErrDamaged,
+			"it is corrupt: the weights do not match their checksum; copy it again, or drop crc32 from the metadata if you changed them on purpose")
+	}
+	return m, nil
+}
