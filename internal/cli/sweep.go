@@ -14,6 +14,7 @@ import (
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/stats"
 	"github.com/breakout/breakout/internal/sweep"
@@ -31,7 +32,7 @@ type sweepFlags struct {
 func sweepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep NAME|FILE.toml --out DIR [-- SBATCH OPTIONS]",
-		Short: "Train a grid of runs, and draw Figures 4 and 5 from them",
+		Short: "Train a grid of runs, and report on them",
 		Long: `Train a grid of runs, seed by seed, and record each in DIR/runs.csv.
 
 NAME is ` + sweep.BuiltIn + `. Settings given as flags apply to every run. Started again, a sweep skips
@@ -167,22 +168,27 @@ func (f *sweepFlags) runHere(cmd *cobra.Command, pending []sweep.Job, done int) 
 	f.Jobs = cmp.Or(f.Jobs, max(1, min(machine.Cores()/f.Threads, room)))
 	runtime.GOMAXPROCS(min(f.Jobs*f.Threads, 4*machine.Cores()) + 1)
 
-	summary, err := sweep.Run(cmd.Context(), pending, f.Options)
-	if err != nil {
+	written := writtenReport{Findings: stats.Findings{}}
+	f.ReportRun = reportFinishedRun
+	f.ReportTable = func(rows []ledger.Row) (err error) {
+		written, err = reportSweep(filepath.Join(f.Dir, rundir.ReportFile), rows)
 		return err
 	}
-	findings, err := sweep.Report(f.Dir)
+	summary, err := sweep.Run(cmd.Context(), pending, f.Options)
+	if err == nil && summary.Finished == 0 {
+		err = f.Record()
+	}
 	if err != nil {
 		return err
 	}
 	answer := struct {
 		sweep.Summary
-		Skipped  int            `json:"skipped"`
-		Findings stats.Findings `json:"findings"`
-	}{summary, done, findings}
+		Skipped int `json:"skipped"`
+		writtenReport
+	}{summary, done, written}
 	text := fmt.Sprintf("%d runs finished, %d failed, %d were already done.", summary.Finished, len(summary.Failed), done)
-	if findings != nil {
-		text += fmt.Sprintf("\n%sReport: %s", findings, filepath.Join(f.Dir, rundir.ReportFile))
+	if written.Path != "" {
+		text += "\n" + written.String()
 	}
 	switch err := emit(cmd, answer, text); {
 	case err != nil:

@@ -67,6 +67,15 @@ Ctrl-C, SIGTERM and SIGUSR1 save the run and stop. A resumed run is the same run
 		if err != nil {
 			return err
 		}
+		if result.Test != nil {
+			dir, err := rundir.Open(path)
+			if err == nil {
+				err = reportFinishedRun(dir)
+			}
+			if err != nil {
+				return err
+			}
+		}
 		return emitRun(cmd, path, result)
 	})
 	return cmd

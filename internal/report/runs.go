@@ -1,10 +1,7 @@
-// Package report turns runs, and the table of a sweep, into pages and figures.
 package report
 
 import (
-	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -16,20 +13,13 @@ import (
 	"github.com/breakout/breakout/internal/report/chart"
 	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
-	"github.com/breakout/breakout/internal/sys/install"
-)
-
-// Breakout's random and human scores, as in the usual table for human-normalised results.
-const (
-	randomScore = 1.7
-	humanScore  = 30.5
 )
 
 const (
 	recentGames = 100
 	recentScore = "recent_score"
-	maxPoints   = 1000
 )
 
 type run struct {
@@ -55,41 +45,56 @@ func readGroups(paths []string) (groups []group, err error) {
 		c.Seed = 0
 		at := slices.IndexFunc(groups, func(g group) bool { return g.config == c })
 		if at < 0 {
-			at, groups = len(groups), append(groups, group{config: c})
+			at = len(groups)
+			groups = append(groups, group{config: c})
 		}
 		groups[at].runs = append(groups[at].runs, r)
 	}
 	return groups, nil
 }
 
-// ScoreCharts writes the runs' score against steps and against minutes, as images in dir.
-func ScoreCharts(dir string, paths ...string) error {
+// Runs makes a page on the runs in the given folders, with their score curves as images. Several
+// runs also get a summary by their settings, as a sweep does.
+func Runs(paths ...string) (Document, Summary, error) {
 	groups, err := readGroups(paths)
 	if err != nil {
-		return err
+		return Document{}, nil, err
 	}
-	charts := trainingCharts(groups)
-	return errors.Join(writeImages(filepath.Join(dir, "score-steps"), charts[0]), writeImages(filepath.Join(dir, "score-minutes"), charts[1]))
-}
-
-// Runs writes one page on the runs in the given folders.
-func Runs(out string, paths ...string) error {
-	groups, err := readGroups(paths)
-	if err != nil {
-		return err
-	}
-	p := page.Page{Title: fmt.Sprintf("%d runs", len(paths)), Lead: "Runs that differ only in their seed are drawn as their mean, with a band of one standard deviation."}
 	training := page.Section{Heading: "Training", Charts: trainingCharts(groups)}
 	if slices.ContainsFunc(groups, func(g group) bool { return g.config.EvalPeriodEpisodes > 0 }) {
 		training.Text = []string{"Large marks are the evaluations during training, under the test's protocol."}
 	}
+	d := Document{Images: map[string]chart.Figure{"score-steps": training.Charts[:1], "score-minutes": training.Charts[1:2]}}
+	var rows []ledger.Row
 	if len(paths) == 1 {
-		p.Title, p.Lead = groups[0].runs[0].name(), groups[0].runs[0].summary()
+		d.Title, d.Lead = groups[0].runs[0].name(), groups[0].runs[0].summary()
 	} else {
+		d.Title = fmt.Sprintf("%d runs", len(paths))
+		d.Lead = "Runs that differ only in their seed are drawn as their mean, with a band of one standard deviation."
 		training.Legend = labels(groups)
+		if rows, err = finishedRows(groups); err != nil {
+			return Document{}, nil, err
+		}
 	}
-	p.Sections = []page.Section{training, testSection(groups), settingsSection(groups)}
-	return p.Write(out)
+	d.Sections = append(SweepSections(rows), training, testSection(groups), settingsSection(groups))
+	return d, Summarize(rows), nil
+}
+
+// finishedRows counts copies of one run once.
+func finishedRows(groups []group) (rows []ledger.Row, err error) {
+	for _, g := range groups {
+		for _, r := range g.runs {
+			if r.result == nil {
+				continue
+			}
+			row, err := ledger.FromRun(r.Dir, r.result)
+			if err != nil {
+				return nil, err
+			}
+			rows = append(rows, row)
+		}
+	}
+	return ledger.Merge(rows), nil
 }
 
 func readRun(path string) (r run, err error) {
@@ -156,86 +161,10 @@ func labels(groups []group) []string {
 	return all
 }
 
-// differences describes each config by the settings on which the configs do not all agree.
-func differences(configs []config.Config) (described []string) {
-	for _, parts := range config.Differences(configs) {
-		described = append(described, strings.ReplaceAll(strings.Join(parts, ", "), "=", " = "))
-	}
-	return described
-}
-
-func trainingCharts(groups []group) []chart.Chart {
-	curves := func(title, y, x, column string) chart.Chart {
-		c := chart.Chart{Title: title, X: x, Y: y}
-		for i, g := range groups {
-			c.Series = append(c.Series, chart.Series{Color: i, Points: g.curve(x, column)})
-		}
-		return c
-	}
-	const scoreAxis = "mean of the last 100 games"
-	bySteps, byTime := curves("Score in training", scoreAxis, "steps", recentScore), curves("Score against time", scoreAxis, "minutes", recentScore)
-	if len(groups) == 1 && len(groups[0].runs) == 1 {
-		bySteps.Series = append(bySteps.Series, chart.Series{Label: "one episode's games", Style: chart.Dots, Points: groups[0].curve("steps", "score")})
-		bySteps.LegendLeft = true
-	}
-	for color, g := range groups {
-		for _, r := range g.runs {
-			if len(r.evals) > 0 {
-				bySteps.Series, byTime.Series = append(bySteps.Series, r.evalMarks(color, "steps")), append(byTime.Series, r.evalMarks(color, "minutes"))
-			}
-		}
-	}
-	bySteps.Levels, byTime.Levels = referenceScores(groups), referenceScores(groups)
-	loss := curves("Loss", "mean over the episode's updates", "steps", "loss")
-	loss.LogY = true
-	return []chart.Chart{
-		bySteps, byTime, curves("Exploration", "ε", "steps", "epsilon"), loss,
-		curves("Q-value", "mean over the actions learnt from", "steps", "mean_q"),
-		curves("Live features", "share not zero somewhere in a batch", "steps", "live_features"),
-	}
-}
-
-func (r run) evalMarks(color int, x string) chart.Series {
-	marks := chart.Series{Style: chart.Marks, Color: color}
-	for i, score := range r.evals["score"] {
-		marks.Points = append(marks.Points, chart.Point{X: r.evals[x][i], Y: score})
-	}
-	return marks
-}
-
-func referenceScores(groups []group) []chart.Level {
-	if slices.ContainsFunc(groups, func(g group) bool { return g.config.Game != install.DefaultGame }) {
-		return nil
-	}
-	return []chart.Level{
-		{Label: fmt.Sprint("random ", randomScore), From: randomScore},
-		{Label: fmt.Sprint("human ", humanScore), From: humanScore, LabelLeft: true},
-	}
-}
-
-// curve averages a column, episode by episode, over the runs that got that far.
-func (g group) curve(x, y string) (points []chart.Point) {
-	longest := 0
-	for _, r := range g.runs {
-		longest = max(longest, len(r.episodes[x]))
-	}
-	for episode := 0; episode < longest; episode += 1 + longest/maxPoints {
-		var xs, ys []float64
-		for _, r := range g.runs {
-			if episode < len(r.episodes[x]) && !math.IsNaN(r.episodes[y][episode]) {
-				xs, ys = append(xs, r.episodes[x][episode]), append(ys, r.episodes[y][episode])
-			}
-		}
-		points = append(points, chart.Mean(stat.Mean(xs, nil), ys))
-	}
-	return points
-}
-
 func testSection(groups []group) page.Section {
 	s := page.Section{Heading: "Test", Table: [][]string{{"Run", "Seed", "Score", "95% interval", "Games", "Steps", "Time", "Stopped by"}}}
 	scores := chart.Chart{Title: "Test games", X: "games, from worst to best", Y: "score", Levels: referenceScores(groups)}
 	for color, g := range groups {
-		var means []float64
 		for _, r := range g.runs {
 			row := []string{r.name(), strconv.Itoa(r.Config.Seed)}
 			if r.result == nil {
@@ -243,7 +172,6 @@ func testSection(groups []group) page.Section {
 				continue
 			}
 			test := r.result.Test
-			means = append(means, test.Mean)
 			s.Table = append(s.Table, append(row, fmt.Sprintf("%.1f ± %.1f", test.Mean, test.Std), fmt.Sprintf("%.1f to %.1f", test.CI95[0], test.CI95[1]),
 				strconv.Itoa(len(test.Scores)), strconv.Itoa(r.result.Steps), duration(r.result.Seconds), strings.ReplaceAll(r.result.StopReason, "_", " ")))
 			games := chart.Series{Color: color}
@@ -252,9 +180,6 @@ func testSection(groups []group) page.Section {
 			}
 			scores.Series = append(scores.Series, games)
 			s.Text = append(s.Text, strings.Join(append([]string{fmt.Sprintf("%s: protocol %s", r.name(), test.Protocol)}, test.Warnings...), "; ")+".")
-		}
-		if mean := chart.Mean(0, means); len(means) > 1 {
-			s.Table = append(s.Table, []string{fmt.Sprintf("Mean of the %d above", len(means)), "", fmt.Sprintf("%.1f ± %.1f", mean.Y, mean.Spread), "", "", "", "", ""})
 		}
 	}
 	if len(scores.Series) > 0 {

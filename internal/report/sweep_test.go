@@ -1,63 +1,61 @@
 package report
 
 import (
-	"bytes"
-	"image/png"
 	"math"
-	"math/rand/v2"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/breakout/breakout/internal/report/chart"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
-	"github.com/breakout/breakout/internal/stats"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
-// planted makes rows that follow both of the paper's lines at the given strength.
-func planted(strength, gamma float64) (rows []ledger.Row) {
-	rng := rand.New(rand.NewPCG(1, 1))
-	for run := range 20 {
-		four, five, point := config.Default(), config.Default(), float64(1+run%4)
-		four.Seed, four.Gamma, four.BufferSize = run/4, gamma, 2500*int(point)
-		five.Seed, five.Gamma, five.Patience, five.EpsilonStart, five.EpsilonEnd = run/4, gamma, 0, point/100, point/10_000
-		rows = append(rows,
-			ledger.Row{Grid: "figure4", Config: four, Steps: 4e5, TestScore: 60 - strength*2000/math.Sqrt(float64(four.BufferSize)) + rng.NormFloat64()},
-			ledger.Row{Grid: "figure5", Config: five, Steps: 4e5, Rate: 0.98 + (strength*point+rng.NormFloat64()/3)/1000})
+// seeds makes a run for each score, whose one episode scores the same.
+func seeds(t *testing.T, values config.Values, scores ...float64) (rows []ledger.Row) {
+	c := testkit.Must(config.Build(values))(t)
+	for seed, score := range scores {
+		c.Seed = seed
+		rows = append(rows, ledger.Row{Config: c, TestScore: score, Curve: []ledger.Episode{{Number: 1, Steps: 10, Games: 2, Score: score}}})
 	}
 	return rows
 }
 
-func TestEachSetOfSettingsGetsItsOwnVerdicts(t *testing.T) {
-	dir := t.TempDir()
-	rows := append(append(planted(1, 0.7), planted(0, 0.8)...), planted(-1, 0.9)...)
-	want := map[string]stats.Verdict{"(gamma = 0.7)": stats.Supported, "(gamma = 0.8)": stats.TooNoisy, "(gamma = 0.9)": stats.Contradicted}
-	judged := 0
-	for _, f := range testkit.Must(Sweep(filepath.Join(dir, "report.html"), rows))(t) {
-		if at := strings.LastIndex(f.Claim, "("); strings.Contains(f.Claim, "linearly") {
-			if judged++; f.Verdict != want[f.Claim[at:]] || !strings.Contains(f.Evidence, "20 runs") {
-				t.Errorf("%+v", f)
-			}
-		}
-	}
-	if judged != 6 {
-		t.Errorf("%d lines were judged, want 6", judged)
-	}
-	testkit.Must(png.Decode(bytes.NewReader(testkit.Read(t, dir, "figure4.png"))))(t)
-	for _, label := range []string{"s range", "straight drift", "random walk"} {
-		if !bytes.Contains(testkit.Read(t, dir, "figure5.svg"), []byte(label)) {
-			t.Errorf("Figure 5 has no %q", label)
-		}
+func TestTheSummaryHasTheSettingsThatVary(t *testing.T) {
+	rows := slices.Concat(seeds(t, config.Values{"gamma": "0.99"}, 7), seeds(t, config.Values{"gamma": "0.9"}, 1, 2, math.NaN(), 3))
+	// The standard error is 1/√3, and t(2) is 4.303.
+	const want = "gamma Test score 95% interval Seeds 0.9 2.0 -0.5 to 4.5 3 0.99 7.0 – 1"
+	if got := strings.Join(strings.Fields(Summarize(rows).String()), " "); got != want {
+		t.Errorf("got %q", got)
 	}
 }
 
-func TestOneRunWithoutARateIsTooNoisyAndNoError(t *testing.T) {
-	rows := planted(1, 0.99)[1:2]
-	rows[0].Rate, rows[0].Version = math.NaN(), "<script>"
-	out := filepath.Join(t.TempDir(), "report.html")
-	findings := testkit.Must(Sweep(out, rows))(t)
-	if strings.Count(findings.String(), string(stats.TooNoisy)) != 3 || bytes.Contains(testkit.Read(t, out), []byte("<script>")) {
-		t.Errorf("got:\n%s", findings)
+func TestEachSettingThatVariesGetsItsPlots(t *testing.T) {
+	var rows []ledger.Row
+	for _, width := range []string{"128", "64", "1024"} {
+		for _, loss := range []string{"huber", "squared"} {
+			rows = append(rows, seeds(t, config.Values{"head_width": width, "loss": loss}, 1, 2)...)
+		}
+	}
+	rows = slices.Concat(rows,
+		seeds(t, config.Values{"epsilon_start": "0.1", "epsilon_end": "0.001"}, 3), seeds(t, config.Values{"gamma": "0.5", "batch_size": "2", "loss": "squared", "head_width": "3"}, 3))
+	var got []string
+	for _, s := range SweepSections(rows)[1:] {
+		testkit.Must(chart.Figure(s.Charts).SVG())(t)
+		got = append(got, s.Heading+": "+strings.Join(s.Charts[0].Categories, " ")+strings.Repeat(" ~", len(s.Charts[1].Series)))
+	}
+	want := []string{
+		"By head_width: 64 128 1024 ~ ~ ~ ~ ~ ~", "By loss: huber squared ~ ~ ~ ~ ~ ~", "By epsilon_start, epsilon_end: 0.1 1 ~ ~", "The other runs: 1 ~",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestALearningCurveWeighsEpisodesByTheirGames(t *testing.T) {
+	got := trailingScores([]ledger.Episode{{Games: 3, Score: 2}, {Games: 1, Score: 10}, {Games: 0, Score: math.NaN()}}, 2)
+	if got[0].Y != 2 || got[1].Y != 4 || got[2].Y != 10 {
+		t.Errorf("got %v", got)
 	}
 }

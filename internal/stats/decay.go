@@ -2,6 +2,7 @@ package stats
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -161,3 +162,16 @@ func distance(a, b []float64) float64 {
 	}
 	return math.Sqrt(sum)
 }
+
+// WalkDecay is what FitDecay gives for a random walk in many dimensions, where the steps are at
+// right angles to each other. It hardly depends on the walk's length.
+var WalkDecay = sync.OnceValue(func() Decay {
+	const steps = 200
+	walk := make(Vectors, steps+1)
+	for t := range walk {
+		walk[t] = make([]float64, steps)
+		floats.AddConst(1, walk[t][:t])
+	}
+	decay, _ := FitDecay(walk) // it is long enough, and moves
+	return decay
+})

@@ -66,8 +66,8 @@ func TestADecayIsToldFromARandomWalk(t *testing.T) {
 			}
 			walk = append(walk, next)
 		}
-		if got := mustFit(t, walk); got.Rate < 0.998 || math.Abs(got.R2-0.6) > 0.06 {
-			t.Errorf("a walk has rate %v and R² %v, want about 1 and 0.6", got.Rate, got.R2)
+		if got := mustFit(t, walk); got.Rate < WalkDecay().Rate-0.002 || math.Abs(got.R2-WalkDecay().R2) > 0.03 {
+			t.Errorf("a walk has rate %v and R² %v, want about %+v", got.Rate, got.R2, WalkDecay())
 		}
 		// The distance from the last vector gives this decay about the rate of a walk.
 		series, _ := plantedDecay(rng, 0.9955, 0.02)

@@ -10,22 +10,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Verdict is what the runs say of a claim.
-type Verdict string
-
-// The verdicts.
-const (
-	Supported    Verdict = "supported"
-	Contradicted Verdict = "contradicted"
-	TooNoisy     Verdict = "too noisy to tell"
-)
-
-const (
-	confidence = 0.95
-	// bentBelow is the p-value of the lack-of-fit test under which the means are not on a line.
-	bentBelow = 0.01
-)
-
 // Samples holds the runs' results at each x.
 type Samples map[float64][]float64
 
@@ -56,94 +40,118 @@ func (s Samples) Spreads() Samples {
 
 // Line is a least-squares fit through single runs.
 type Line struct {
-	Runs             int
+	Runs, Points     int
 	Defined          bool // it takes three x values, and results that are not all equal
 	Intercept, Slope float64
 	Low, High        float64 // the slope's 95% interval
 	R2               float64
-	Bent             bool // the means stray from the line by more than the runs' scatter explains
+	// LackOfFitP is small when the means stray from the line by more than the runs' scatter
+	// explains. It is NaN when there is no scatter to judge by.
+	LackOfFitP float64
+
+	slopeError, lackOfFitF float64
 }
 
 // FitLine fits a line to the samples.
 func FitLine(s Samples) Line {
+	l := fit(s, s.Xs())
+	if len(s) < 3 {
+		return Line{Runs: l.Runs, Points: l.Points}
+	}
+	return l
+}
+
+// fit fits a line to the samples at some of their x values.
+func fit(s Samples, points []float64) Line {
 	var xs, ys []float64
-	scatter := 0.0
-	for _, x := range s.Xs() {
+	scatter := 0.0 // squared distances from each point's mean
+	for _, x := range points {
 		mean := stat.Mean(s[x], nil)
 		for _, y := range s[x] {
-			xs, ys, scatter = append(xs, x), append(ys, y), scatter+(y-mean)*(y-mean)
+			xs, ys = append(xs, x), append(ys, y)
+			scatter += (y - mean) * (y - mean)
 		}
 	}
-	l := Line{Runs: len(ys)}
-	if len(s) < 3 || slices.Min(ys) == slices.Max(ys) {
-		return l
+	undefined := Line{Runs: len(ys), Points: len(points)}
+	if len(ys) < 3 || slices.Min(ys) == slices.Max(ys) {
+		return undefined
 	}
+
+	l := undefined
 	l.Intercept, l.Slope = stat.LinearRegression(xs, ys, nil, false)
 	l.R2 = stat.RSquared(xs, ys, nil, l.Intercept, l.Slope)
-	n, levels, residual := float64(len(ys)), float64(len(s)), 0.0
+	residual := 0.0
 	for i, y := range ys {
 		residual += math.Pow(y-l.At(xs[i]), 2)
 	}
-	t := distuv.StudentsT{Sigma: 1, Nu: n - 2}.Quantile((1 + confidence) / 2)
-	margin := t * math.Sqrt(residual/(n-2)/(stat.Variance(xs, nil)*(n-1)))
-	l.Low, l.High = l.Slope-margin, l.Slope+margin
-	if math.IsNaN(l.Low+l.High+l.R2) || math.IsInf(l.Low+l.High+l.R2, 0) {
-		return Line{Runs: l.Runs}
+	n := float64(len(ys))
+	l.slopeError = math.Sqrt(residual / (n - 2) / (stat.Variance(xs, nil) * (n - 1)))
+	l.Low = l.Slope - criticalT(n-2)*l.slopeError
+	l.High = l.Slope + criticalT(n-2)*l.slopeError
+	if sum := l.Low + l.High + l.R2; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		return undefined
 	}
 	l.Defined = true
-	if f := (residual - scatter) / (levels - 2) / (scatter / (n - levels)); scatter > 1e-12*residual && f > 0 {
-		l.Bent = distuv.F{D1: levels - 2, D2: n - levels}.Survival(f) < bentBelow
-	}
+	l.testLackOfFit(residual, scatter)
 	return l
+}
+
+func (l *Line) testLackOfFit(residual, scatter float64) {
+	const roundingShare = 1e-12
+	l.lackOfFitF, l.LackOfFitP = math.NaN(), math.NaN()
+	if l.Points < 3 || scatter <= roundingShare*residual {
+		return
+	}
+	f := distuv.F{D1: float64(l.Points - 2), D2: float64(l.Runs - l.Points)}
+	l.lackOfFitF = max(residual-scatter, 0) / f.D1 / (scatter / f.D2)
+	l.LackOfFitP = f.Survival(l.lackOfFitF)
 }
 
 // At is the line's value at x.
 func (l Line) At(x float64) float64 { return l.Intercept + l.Slope*x }
 
-// Rises judges the claim that y rises with x.
-func (l Line) Rises() Verdict { return Gap{l.Slope, l.Low, l.High}.Positive() }
+// Holds reports whether the slope's interval holds a value.
+func (l Line) Holds(slope float64) bool { return l.Low <= slope && slope <= l.High }
 
-// RisesLinearly judges the claim that y rises with x along a straight line.
-func (l Line) RisesLinearly() Verdict {
-	if l.Bent {
-		return Contradicted
+func (l Line) slope() Interval {
+	if !l.Defined {
+		return Interval{math.NaN(), math.NaN(), math.NaN()}
 	}
-	return l.Rises()
+	return Interval{l.Slope, l.Low, l.High}
+}
+
+func (l Line) seeds() float64 { return float64(l.Runs) / float64(l.Points) }
+
+// growthToExclude is how many times the runs it takes for the slope's interval to exclude a value,
+// four times in five, if the slope is what it seems.
+func (l Line) growthToExclude(slope float64) float64 {
+	if !l.Defined {
+		return math.Inf(1)
+	}
+	const power = 0.8
+	errors := distuv.UnitNormal.Quantile((1+confidence)/2) + distuv.UnitNormal.Quantile(power)
+	return math.Pow(errors*l.slopeError/(l.Slope-slope), 2)
+}
+
+// growthToBend is how many times the runs it takes to reject the line, if the means stray as they
+// seem to. F's excess over 1 grows with the runs.
+func (l Line) growthToBend() float64 {
+	if !(l.lackOfFitF > 1) {
+		return math.Inf(1)
+	}
+	const step, most = 1.05, 1e4
+	for growth := 1.0; growth < most; growth *= step {
+		f := distuv.F{D1: float64(l.Points - 2), D2: growth*float64(l.Runs) - float64(l.Points)}
+		if f.Survival(1+growth*(l.lackOfFitF-1)) < bentBelow {
+			return growth
+		}
+	}
+	return math.Inf(1)
 }
 
 func (l Line) String() string {
 	if !l.Defined {
 		return fmt.Sprintf("no fit from %d runs: it takes three settings, and results that differ", l.Runs)
 	}
-	text := fmt.Sprintf("slope %.4g (95%% interval %.4g to %.4g), R² %.2f, %d runs", l.Slope, l.Low, l.High, l.R2, l.Runs)
-	if l.Bent {
-		text += "; the means are not on a straight line"
-	}
-	return text
-}
-
-// Finding is a claim with its verdict and the evidence for that.
-type Finding struct {
-	Claim    string  `json:"claim"`
-	Verdict  Verdict `json:"verdict"`
-	Evidence string  `json:"evidence"`
-}
-
-// Findings are the findings of one report.
-type Findings []Finding
-
-// Table lays the findings out under a header.
-func (all Findings) Table() [][]string {
-	table := [][]string{{"Claim", "Verdict", "Evidence"}}
-	for _, f := range all {
-		table = append(table, []string{f.Claim, string(f.Verdict), f.Evidence})
-	}
-	return table
-}
-
-func (all Findings) String() (text string) {
-	for _, f := range all {
-		text += fmt.Sprintf("%s: %s\n    %s\n", f.Claim, f.Verdict, f.Evidence)
-	}
-	return text
+	return fmt.Sprintf("slope %s, R² %.2f, %d runs", l.slope(), l.R2, l.Runs)
 }

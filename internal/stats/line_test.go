@@ -1,8 +1,10 @@
 package stats
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 )
 
@@ -21,8 +23,8 @@ func verdicts(y func(x, noise float64) float64, judge func(Samples) Verdict) map
 }
 
 func TestVerdictsTellAPlantedTrendFromNone(t *testing.T) {
-	linear := func(s Samples) Verdict { return FitLine(s).RisesLinearly() }
-	spread := func(s Samples) Verdict { return FitLine(s.Spreads()).Rises() }
+	linear := func(s Samples) Verdict { return RisesLinearly("", s).Verdict }
+	spread := func(s Samples) Verdict { return Rises("", s.Spreads()).Verdict }
 	for name, c := range map[string]struct {
 		y     func(x, noise float64) float64
 		judge func(Samples) Verdict
@@ -51,11 +53,36 @@ func TestAFitWorkedOnPaper(t *testing.T) {
 
 func TestAnUndefinedFitIsTooNoisy(t *testing.T) {
 	for _, s := range []Samples{{}, {1: {1, 2, 3}}, {1: {1}, 2: {9}}, {1: {4, 4}, 2: {4}, 3: {4}}, {1: {1}, 2: {2}, 3: {math.Inf(1)}}} {
-		if l := FitLine(s); l.Defined || l.RisesLinearly() != TooNoisy {
+		if l := FitLine(s); l.Defined || RisesLinearlyThroughout("", s).Verdict != TooNoisy {
 			t.Errorf("%v gave %+v", s, l)
 		}
 	}
 	if got := Compare([]float64{9}, []float64{1}).Positive(); got != TooNoisy {
 		t.Errorf("two single values gave %s", got)
+	}
+}
+
+func TestTheSeedsThatAreAskedForMostlyDecide(t *testing.T) {
+	// With ±1 at each x, this slope of 0.4 has a standard error of 0.61.
+	undecided := Samples{0: {-1, 1}, 1: {-0.6, 1.4}, 2: {-0.2, 1.8}}
+	var seeds int
+	_, advice, _ := strings.Cut(Rises("", undecided).Evidence, "about ")
+	if _, err := fmt.Sscan(advice, &seeds); err != nil {
+		t.Fatal(err)
+	}
+	rng := rand.New(rand.NewPCG(1, 1))
+	decided := 0
+	for range 400 {
+		s := Samples{}
+		for run := range 3 * seeds {
+			x := float64(run % 3)
+			s.Add(x, 0.4*x+math.Sqrt(1.5)*rng.NormFloat64()) // the residuals' variance is 6/4
+		}
+		if Rises("", s).Verdict == Supported {
+			decided++
+		}
+	}
+	if decided < 290 || decided > 350 {
+		t.Errorf("%d seeds decided %d of 400 sweeps, want four in five", seeds, decided)
 	}
 }

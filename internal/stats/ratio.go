@@ -17,10 +17,12 @@ type Sketch [SketchSize]float32
 func (s *Sketch) Take(weights []float32) {
 	var sums [SketchSize]float64
 	for i, w := range weights {
+		// SplitMix64 picks the weight's bucket and its sign.
 		h := uint64(i+1) * 0x9e3779b97f4a7c15
 		h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
 		h = (h ^ h>>27) * 0x94d049bb133111eb
-		sums[h>>40%SketchSize] += float64(math.Float32frombits(math.Float32bits(w) ^ uint32(h>>63)<<31))
+		bucket, signBit := h>>40%SketchSize, uint32(h>>63)<<31
+		sums[bucket] += float64(math.Float32frombits(math.Float32bits(w) ^ signBit))
 	}
 	for i, sum := range &sums {
 		s[i] = float32(sum)
@@ -43,7 +45,8 @@ func FitRatio(distances []float64) (r float64, ok bool) {
 	var ts, logs []float64
 	for t, d := range distances {
 		if d > 0 && !math.IsInf(d, 0) {
-			ts, logs = append(ts, float64(t)), append(logs, math.Log(d))
+			ts = append(ts, float64(t))
+			logs = append(logs, math.Log(d))
 		}
 	}
 	if len(ts) < 3 {

@@ -14,11 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/run/train"
-	"github.com/breakout/breakout/internal/stats"
 	"github.com/breakout/breakout/internal/sys/progress"
 )
 
@@ -32,6 +30,9 @@ type Options struct {
 	Jobs     int // runs at once
 	Threads  int // for each run
 	Progress io.Writer
+
+	ReportRun   func(*rundir.Dir) error  // called for each run that finishes
+	ReportTable func([]ledger.Row) error // called whenever the table grows, never twice at once
 }
 
 // Summary is what came of a sweep's jobs. Those that are in neither count were interrupted.
@@ -70,7 +71,8 @@ func Run(ctx context.Context, jobs []Job, o Options) (Summary, error) {
 			return nil
 		})
 	}
-	return r.summary, group.Wait()
+	_ = group.Wait() // attempt keeps the failures
+	return r.summary, nil
 }
 
 // shareDone tells how far an earlier process got with a run.
@@ -141,25 +143,27 @@ func (r *runner) record(job Job, result *rundir.Result) error {
 		return err
 	}
 	row.Grid = job.Grid
-	_, err = Report(r.Dir, row)
-	return err
+	if err := r.ReportRun(dir); err != nil {
+		return err
+	}
+	return r.Record(row)
 }
 
-// Report adds rows to dir's runs.csv, and draws the figures and the page from it. Shards on other
-// machines may be doing the same.
-func Report(dir string, add ...ledger.Row) (stats.Findings, error) {
-	lock := flock.New(filepath.Join(dir, ".lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+// Record adds rows to the sweep's tables, and has the whole reported. Shards on other machines may
+// be doing the same.
+func (o Options) Record(add ...ledger.Row) error {
+	lock := flock.New(filepath.Join(o.Dir, ".lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	if err := lock.Lock(); err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", dir, err)
+		return fmt.Errorf("cannot lock %s: %w", o.Dir, err)
 	}
 	defer lock.Close()
-	rows, err := ledger.Read(dir)
+	rows, err := ledger.Read(o.Dir)
 	if err == nil && len(add) > 0 {
 		rows = ledger.Merge(append(rows, add...))
-		err = ledger.Write(dir, rows)
+		err = ledger.Write(o.Dir, rows)
 	}
 	if err != nil || len(rows) == 0 {
-		return nil, err
+		return err
 	}
-	return report.Sweep(filepath.Join(dir, rundir.ReportFile), rows)
+	return o.ReportTable(rows)
 }

@@ -8,9 +8,6 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// startShare is the first weights' distance from W*, as a share of its norm: condition (152).
-const startShare = 0.3
-
 // trial is the settings of one run of Algorithm 1.
 type trial struct {
 	gamma          float64
@@ -18,7 +15,8 @@ type trial struct {
 	loops, updates int // T and M
 	rate, momentum float64
 	cEpsilon       float64
-	markov         bool // one unbroken walk, or else independent draws from where it spends its time
+	startShare     float64 // the first weights' distance from W*, as a share of its norm: condition (152)
+	markov         bool    // one unbroken walk, or else independent draws from where it spends its time
 }
 
 // run returns the weights at the start and after each outer loop.
@@ -27,10 +25,11 @@ func (t trial) run(p *problem, rng *rand.Rand) []weights {
 	for i := range w {
 		w[i] = rng.NormFloat64()
 	}
-	floats.Scale(startShare*floats.Norm(p.best[:], 2)/floats.Norm(w[:], 2), w[:])
+	floats.Scale(t.startShare*floats.Norm(p.best[:], 2)/floats.Norm(w[:], 2), w[:])
 	floats.Add(w[:], p.best[:])
 
-	path, s := []weights{w}, rng.IntN(states)
+	path := []weights{w}
+	s := rng.IntN(states)
 	for range t.loops {
 		greedy, value := p.greedy(&w)
 		epsilon := t.epsilon(p, &w, &greedy)
@@ -67,8 +66,13 @@ func (t trial) epsilon(p *problem, w *weights, greedy *[states]int) float64 {
 		}
 	}
 	shift := float64(min(wrong, states-1)) / states
-	explore := t.cEpsilon * math.Sqrt(float64(t.samples)) * distance(w, &p.best) / (actions * p.maxReward)
+	explore := distance(w, &p.best) / p.fullExplorationDistance(t.cEpsilon, t.samples)
 	return max(0, min((explore-shift)/(1-shift), 1))
+}
+
+// fullExplorationDistance is the distance from W* at which schedule (68) reaches ε = 1.
+func (p *problem) fullExplorationDistance(cEpsilon float64, samples int) float64 {
+	return actions * p.maxReward / (cEpsilon * math.Sqrt(float64(samples)))
 }
 
 // descend is the inner loop: heavy-ball steps (38) on the whole buffer.
@@ -84,7 +88,9 @@ func (t trial) descend(p *problem, w weights, count, targets *[states][actions]f
 			}
 		}
 		for i := range w {
-			w[i], last[i] = w[i]-t.rate*g[i]+t.momentum*(w[i]-last[i]), w[i]
+			velocity := w[i] - last[i]
+			last[i] = w[i]
+			w[i] += t.momentum*velocity - t.rate*g[i]
 		}
 	}
 	return w

@@ -33,3 +33,15 @@ func TestAlgorithm1NearsThePlantedWeightsWithMoreSamples(t *testing.T) {
 		t.Errorf("%.3f of the distance remains with few samples, and %.3f with many", few, many)
 	}
 }
+
+func TestTheFittedRatesFindASlowDecayThatTheLastDistanceMisses(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	p := plant(base.gamma, rng)
+	trial := slowTrial(0.03)
+	trial.samples = 2000
+	o := outcome{p, trial.run(p, rng)}
+	truth, got := ratio(o.errors()), o.measures()
+	if math.Abs(got[0]-truth) > 0.003 || math.Abs(got[1]-truth) > 0.003 || truth-got[2] < 0.01 {
+		t.Errorf("the true rate is %.4f, and %v give %.4f", truth, measureNames, got)
+	}
+}

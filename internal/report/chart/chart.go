@@ -2,8 +2,6 @@
 package chart
 
 import (
-	"bytes"
-	"fmt"
 	"image/color"
 	"math"
 	"slices"
@@ -12,9 +10,6 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 // Style is how a series is drawn.
@@ -35,18 +30,18 @@ type Point struct{ X, Y, Spread float64 }
 type Series struct {
 	Label  string // empty keeps it out of the legend
 	Style  Style
-	Color  int // an index into the palette, or Grey
+	Color  int // an index into the palette or the Shades, or Grey
 	Points []Point
 }
 
 // Level is a labelled horizontal line, or a band if To is above From.
 type Level struct {
-	Label     string
-	From, To  float64
-	LabelLeft bool
+	Label                 string
+	From, To              float64
+	LabelLeft, LabelBelow bool
 }
 
-// Note is two lines of text at the foot of the chart. Crowded notes take turns on two rows.
+// Note is two lines of text at the foot of the chart.
 type Note struct {
 	X    float64
 	Text string
@@ -54,53 +49,18 @@ type Note struct {
 
 // Chart is a set of series on common axes.
 type Chart struct {
-	Title, X, Y string
-	LogY        bool
-	LegendLeft  bool
-	Series      []Series
-	Levels      []Level
-	Notes       []Note
+	Title, X, Y             string
+	LogY, Large             bool
+	LegendLeft, LegendBelow bool
+	Categories              []string // if set, the names of X = 0, 1, 2…
+	Shades                  int      // if set, the colours are this many steps from light to dark, for values that have an order
+	Series                  []Series
+	Levels                  []Level
+	Notes                   []Note
+	NotesTitle              string
 }
 
-// Grey is the colour of what is only there for reference.
-const Grey = -1
-
-// Okabe and Ito's colours, which stay apart for colour-blind readers.
-var palette = []color.NRGBA{
-	{0, 114, 178, 255}, {213, 94, 0, 255}, {0, 158, 115, 255}, {204, 121, 167, 255}, {230, 159, 0, 255}, {86, 180, 233, 255},
-}
-
-func shade(index int, alpha uint8) color.NRGBA {
-	c := color.NRGBA{105, 110, 120, 255}
-	if index != Grey {
-		c = palette[index%len(palette)]
-	}
-	c.A = alpha
-	return c
-}
-
-// Hex is a palette colour for CSS.
-func Hex(index int) string {
-	c := shade(index, 255)
-	return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
-}
-
-const width, height = 400, 270 // points
-
-// SVG draws the chart as a standalone file.
-func (c Chart) SVG() ([]byte, error) {
-	canvas := vgsvg.New(width, height)
-	svg, err := c.draw(canvas)
-	// Without fallbacks, a browser that lacks the font takes a serif one.
-	return bytes.ReplaceAll(svg, []byte("Liberation Sans"), []byte("Liberation Sans,Arial,Helvetica,sans-serif")), err
-}
-
-// PNG draws the chart as a picture.
-func (c Chart) PNG() ([]byte, error) {
-	return c.draw(vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(180))})
-}
-
-func (c Chart) draw(canvas vg.CanvasWriterTo) ([]byte, error) {
+func (c Chart) plot() *plot.Plot {
 	p := plot.New()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = c.Title, c.X, c.Y
 	for _, style := range []*text.Style{&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
@@ -108,7 +68,11 @@ func (c Chart) draw(canvas vg.CanvasWriterTo) ([]byte, error) {
 	}
 	sans(&p.Title.TextStyle, 12)
 	p.Title.Padding, p.X.Label.Padding, p.Y.Label.Padding = 8, 4, 4
-	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.Padding = true, c.LegendLeft, 4, 2
+	p.Legend.Top, p.Legend.Left = !c.LegendBelow, c.LegendLeft
+	p.Legend.XOffs, p.Legend.Padding = 4, 2
+	if !c.LegendLeft {
+		p.Legend.XOffs = -4
+	}
 	p.X.Tick.Marker, p.Y.Tick.Marker = ticks{}, ticks{}
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{232}, color.Gray{232}
@@ -129,45 +93,51 @@ func (c Chart) draw(canvas vg.CanvasWriterTo) ([]byte, error) {
 		if s.Label != "" {
 			legendRows++
 		}
-		s.addTo(p, c.LogY)
+		s.addTo(p, c)
 	}
-	p.Add(notes(c.Notes))
+	p.Add(notes{c.NotesTitle, c.Notes})
 	c.frame(p, legendRows)
-
-	whole := draw.New(canvas)
-	whole.FillPolygon(color.White, []vg.Point{{}, {X: width}, {X: width, Y: height}, {Y: height}})
-	p.Draw(draw.Crop(whole, 6, -14, 6, -8))
-	var out bytes.Buffer
-	_, err := canvas.WriteTo(&out)
-	return out.Bytes(), err
+	return p
 }
 
-// frame widens the axes a little, and leaves room at the top for the legend.
+// frame widens the axes a little, and leaves room for the notes and for a short legend at the top.
 func (c Chart) frame(p *plot.Plot, legendRows int) {
-	widen := func(low, high, below, above float64) (float64, float64) {
-		if !(low <= high) {
-			return 0, 1
-		}
-		span := high - low
-		if span <= 1e-9*math.Abs(high) {
-			span = max(math.Abs(high), 1)
-		}
-		return low - below*span, high + above*span
+	const mostRows = 3 // a longer legend is for curves, which leave a corner free
+	side, foot, top := 0.02, 0.04, 0.08
+	if !c.LegendBelow && legendRows <= mostRows {
+		top += 0.08 * float64(legendRows)
 	}
-	room := 0.08 + 0.08*float64(legendRows)
-	side, foot := 0.02, 0.04
 	if len(c.Notes) > 0 {
-		side, foot = 0.08, 0.22+0.2*float64(min(len(c.Notes)/5, 1))
+		side, foot = 0.05, 0.22
 	}
 	p.X.Min, p.X.Max = widen(p.X.Min, p.X.Max, side, side)
+	if c.Categories != nil {
+		p.X.Min, p.X.Max = -0.5, float64(len(c.Categories))-0.5
+		p.X.Tick.Marker = categoryTicks(c.Categories)
+	}
 	if !c.LogY || p.Y.Min > p.Y.Max {
-		p.Y.Min, p.Y.Max = widen(p.Y.Min, p.Y.Max, foot, room)
+		p.Y.Min, p.Y.Max = widen(p.Y.Min, p.Y.Max, foot, top)
 		return
 	}
-	low, high := widen(math.Log(p.Y.Min), math.Log(p.Y.Max), foot, room)
-	p.Y.Min, p.Y.Max, p.Y.Scale, p.Y.Tick.Marker = math.Exp(low), math.Exp(high), plot.LogScale{}, ticks{log: true}
+	low, high := widen(math.Log(p.Y.Min), math.Log(p.Y.Max), foot, top)
+	p.Y.Min, p.Y.Max = math.Exp(low), math.Exp(high)
+	p.Y.Scale = plot.LogScale{}
+	p.Y.Tick.Marker = ticks{log: true}
+}
+
+// widen adds shares of a range to its ends.
+func widen(low, high, below, above float64) (float64, float64) {
+	if !(low <= high) {
+		return 0, 1
+	}
+	span := high - low
+	if span <= 1e-9*math.Abs(high) {
+		span = max(math.Abs(high), 1)
+	}
+	return low - below*span, high + above*span
 }
 
 func sans(style *text.Style, size vg.Length) {
-	style.Font.Variant, style.Font.Size, style.Color = "Sans", size, color.Gray{40}
+	style.Font.Variant, style.Font.Size = "Sans", size
+	style.Color = color.Gray{40}
 }

@@ -2,7 +2,6 @@ package chart
 
 import (
 	"math"
-	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -12,17 +11,25 @@ import (
 
 var dashes = []vg.Length{4, 3}
 
-func (s Series) addTo(p *plot.Plot, logY bool) {
-	xys, spreads := make(plotter.XYs, len(s.Points)), make(plotter.YErrors, len(s.Points))
-	outline := make(plotter.XYs, 2*len(s.Points))
+func (s Series) addTo(p *plot.Plot, c Chart) {
+	xys := make(plotter.XYs, len(s.Points))
+	spreads := make(plotter.YErrors, len(s.Points))
+	outline := make(plotter.XYs, 2*len(s.Points)) // along the top of the band, and back along its foot
 	for i, at := range s.Points {
-		xys[i], spreads[i].Low, spreads[i].High = plotter.XY{X: at.X, Y: at.Y}, at.Spread, at.Spread
-		if logY {
+		xys[i] = plotter.XY{X: at.X, Y: at.Y}
+		spreads[i].Low, spreads[i].High = at.Spread, at.Spread
+		if c.LogY {
 			spreads[i].Low = min(at.Spread, 0.9*at.Y)
 		}
-		outline[i], outline[len(outline)-1-i] = plotter.XY{X: at.X, Y: at.Y + at.Spread}, plotter.XY{X: at.X, Y: at.Y - spreads[i].Low}
+		outline[i] = plotter.XY{X: at.X, Y: at.Y + at.Spread}
+		outline[len(outline)-1-i] = plotter.XY{X: at.X, Y: at.Y - spreads[i].Low}
 	}
-	stroke := draw.LineStyle{Color: shade(s.Color, 255), Width: 1.3}
+	ink := c.color(s.Color)
+	bandAlpha := uint8(45)
+	if c.Shades > 3 {
+		bandAlpha = 24 // they pile up
+	}
+	stroke := draw.LineStyle{Color: ink, Width: 1.3}
 	glyph := draw.GlyphStyle{Color: stroke.Color, Radius: 2.8, Shape: draw.CircleGlyph{}}
 
 	var drawn interface {
@@ -31,7 +38,7 @@ func (s Series) addTo(p *plot.Plot, logY bool) {
 	}
 	switch {
 	case s.Style == Dots:
-		glyph.Color, glyph.Radius = shade(s.Color, 80), 1.6
+		glyph.Color, glyph.Radius = faded(ink, 90), 1.7
 		drawn = &plotter.Scatter{XYs: xys, GlyphStyle: glyph}
 	case s.Style == Marks || len(xys) == 1:
 		p.Add(&plotter.YErrorBars{XYs: xys, YErrors: spreads, LineStyle: stroke, CapWidth: 6})
@@ -40,7 +47,7 @@ func (s Series) addTo(p *plot.Plot, logY bool) {
 		stroke.Dashes, stroke.Width = dashes, 1
 		drawn = &plotter.Line{XYs: xys, LineStyle: stroke}
 	default:
-		p.Add(&plotter.Polygon{XYs: []plotter.XYs{outline}, Color: shade(s.Color, 45)})
+		p.Add(&plotter.Polygon{XYs: []plotter.XYs{outline}, Color: faded(ink, bandAlpha)})
 		drawn = &plotter.Line{XYs: xys, LineStyle: stroke}
 	}
 	p.Add(drawn)
@@ -57,11 +64,13 @@ func (l Level) DataRange() (xMin, xMax, yMin, yMax float64) {
 // Plot implements plot.Plotter.
 func (l Level) Plot(c draw.Canvas, p *plot.Plot) {
 	_, y := p.Transforms(&c)
-	style, from := p.Y.Tick.Label, y(l.From)
-	style.Color, style.XAlign, style.YAlign = shade(Grey, 255), draw.XRight, draw.YBottom
+	from := y(l.From)
+	style := p.Y.Tick.Label
+	style.Color = grey
+	style.XAlign, style.YAlign = draw.XRight, draw.YBottom
 	if l.To > l.From {
 		to := y(l.To)
-		c.FillPolygon(shade(Grey, 30), []vg.Point{{X: c.Min.X, Y: from}, {X: c.Max.X, Y: from}, {X: c.Max.X, Y: to}, {X: c.Min.X, Y: to}})
+		c.FillPolygon(faded(grey, 30), []vg.Point{{X: c.Min.X, Y: from}, {X: c.Max.X, Y: from}, {X: c.Max.X, Y: to}, {X: c.Min.X, Y: to}})
 	} else {
 		c.StrokeLine2(draw.LineStyle{Color: style.Color, Width: 0.8, Dashes: dashes}, c.Min.X, from, c.Max.X, from)
 	}
@@ -70,51 +79,29 @@ func (l Level) Plot(c draw.Canvas, p *plot.Plot) {
 	if l.LabelLeft {
 		at.X, style.XAlign = c.Min.X+2, draw.XLeft
 	}
+	if l.LabelBelow {
+		at.Y, style.YAlign = from-3, draw.YTop
+	}
 	c.FillText(style, at, l.Label)
 }
 
-type notes []Note
-
-func (all notes) Plot(c draw.Canvas, p *plot.Plot) {
-	x, _ := p.Transforms(&c)
-	style := p.X.Tick.Label
-	style.Color, style.Font.Size, style.YAlign = shade(Grey, 255), 7, draw.YBottom
-	for i, note := range all {
-		row := vg.Length(i % 2 * min(len(all)/5, 1))
-		c.FillText(style, vg.Point{X: x(note.X), Y: c.Min.Y + 2 + 19*row}, note.Text)
-	}
+type notes struct {
+	title string
+	all   []Note
 }
 
-// ticks puts about five round numbers on an axis. The stock ticks give three, and often odd ones.
-type ticks struct{ log bool }
-
-func (t ticks) Ticks(low, high float64) (all []plot.Tick) {
-	add := func(value float64) {
-		label := strconv.FormatFloat(value, 'g', 6, 64)
-		if value >= 10_000 {
-			label = strconv.FormatFloat(value/1000, 'g', 6, 64) + "k"
-		}
-		if value >= low && value <= high {
-			all = append(all, plot.Tick{Value: value, Label: label})
-		}
+func (n notes) Plot(c draw.Canvas, p *plot.Plot) {
+	if len(n.all) == 0 {
+		return
 	}
-	if t.log && high > 10*low {
-		for power := math.Floor(math.Log10(low)); power <= math.Log10(high); power++ {
-			add(math.Pow(10, power))
-			if high < 3000*low {
-				add(3 * math.Pow(10, power))
-			}
-		}
-		return all
+	x, _ := p.Transforms(&c)
+	style := p.X.Tick.Label
+	style.Color = grey
+	style.Font.Size = 7
+	style.YAlign = draw.YBottom
+	foot := c.Min.Y + 2
+	for _, note := range n.all {
+		c.FillText(style, vg.Point{X: x(note.X), Y: foot}, note.Text)
 	}
-	step := math.Pow(10, math.Floor(math.Log10((high-low)/7)))
-	for _, factor := range []float64{2, 2.5, 2} {
-		if (high-low)/step > 7 {
-			step *= factor
-		}
-	}
-	for i := range 9 {
-		add((math.Floor(low/step) + float64(i)) * step)
-	}
-	return all
+	c.FillText(style, vg.Point{X: c.Center().X, Y: foot + style.Height(n.all[0].Text) + 3}, n.title)
 }

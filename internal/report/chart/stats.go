@@ -23,16 +23,25 @@ func Means(samples stats.Samples) (points []Point) {
 	return points
 }
 
-// AddTrend adds the single runs, their means with bars, and the fitted line if there is one.
-func (c *Chart) AddTrend(label string, color int, samples stats.Samples) {
-	runs, fitted, line := Series{Style: Dots, Color: color}, Series{Style: Dashed, Color: color}, stats.FitLine(samples)
+// AddRuns adds the single runs, and their means with bars.
+func (c *Chart) AddRuns(label string, color int, samples stats.Samples) {
+	runs := Series{Style: Dots, Color: color}
 	for _, x := range samples.Xs() {
 		for _, y := range samples[x] {
 			runs.Points = append(runs.Points, Point{X: x, Y: y})
 		}
-		if line.Defined {
+	}
+	c.Series = append(c.Series, runs, Series{Label: label, Style: Marks, Color: color, Points: Means(samples)})
+}
+
+// AddTrend is AddRuns with the fitted line, if there is one.
+func (c *Chart) AddTrend(label string, color int, samples stats.Samples) {
+	if line := stats.FitLine(samples); line.Defined {
+		fitted := Series{Style: Dashed, Color: color}
+		for _, x := range samples.Xs() {
 			fitted.Points = append(fitted.Points, Point{X: x, Y: line.At(x)})
 		}
+		c.Series = append(c.Series, fitted)
 	}
-	c.Series = append(c.Series, runs, fitted, Series{Label: label, Style: Marks, Color: color, Points: Means(samples)})
+	c.AddRuns(label, color, samples)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/breakout/breakout/internal/report/chart"
 	"github.com/breakout/breakout/internal/sys/machine"
-	"github.com/breakout/breakout/internal/sys/outfile"
 )
 
 // Page is a report.
@@ -34,13 +33,11 @@ var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 	"color":   chart.Hex,
 	"version": machine.Version,
 	"svg": func(c chart.Chart) (template.HTML, error) {
-		svg, err := c.SVG() // it escapes its own text
+		svg, err := chart.Figure{c}.SVG() // it escapes its own text
 		_, element, _ := bytes.Cut(svg, []byte("<svg"))
 		return "<svg" + template.HTML(element), err
 	},
 }).Parse(layout))
 
-// Write saves the page.
-func (p Page) Write(path string) error {
-	return outfile.Write(path, func(w io.Writer) error { return pageTemplate.Execute(w, p) })
-}
+// Encode writes the page.
+func (p Page) Encode(w io.Writer) error { return pageTemplate.Execute(w, p) }

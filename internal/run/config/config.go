@@ -176,22 +176,3 @@ func (c Config) Epsilon(episode int) float64 {
 func (c Config) RateShare(episode int) float64 {
 	return 1 - (1-c.FinalRateShare)*float64(episode)/float64(max(c.Episodes-1, 1))
 }
-
-// Differences lists, for each config, key=value for the settings on which the configs do not all agree.
-func Differences(configs []Config) [][]string {
-	all, varies := make([][]string, len(configs)), map[string]bool{}
-	for i := 1; i < len(configs); i++ {
-		before := configs[i-1].Values()
-		for key, value := range configs[i].Values() {
-			varies[key] = varies[key] || value != before[key]
-		}
-	}
-	for i, c := range configs {
-		for _, f := range c.Fields() {
-			if varies[f.Key] {
-				all[i] = append(all[i], f.Key+"="+f.String())
-			}
-		}
-	}
-	return all
-}

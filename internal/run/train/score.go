@@ -80,8 +80,5 @@ func (r *run) finish(ctx context.Context) (_ *rundir.Result, err error) {
 	if err := r.writeCheckpoint(false); err != nil {
 		return nil, err
 	}
-	if err := r.dir.WriteResult(result); err != nil {
-		return nil, err
-	}
-	return result, writeReport(r.dir)
+	return result, r.dir.WriteResult(result)
 }

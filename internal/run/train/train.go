@@ -13,7 +13,6 @@ import (
 
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
-	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/sys/install"
@@ -72,9 +71,6 @@ func Resume(ctx context.Context, path string, o Options) (*rundir.Result, error)
 	}
 	defer dir.Unlock()
 	if result, err := dir.Result(); result != nil || err != nil {
-		if err == nil && !dir.Has(rundir.ReportFile) {
-			err = writeReport(dir)
-		}
 		return result, err
 	}
 	if err := dir.Config.FitsIn(machine.MemoryBytes()); err != nil {
@@ -97,8 +93,6 @@ func Resume(ctx context.Context, path string, o Options) (*rundir.Result, error)
 	}
 	return drive(ctx, dir, emulator, o)
 }
-
-func writeReport(dir *rundir.Dir) error { return report.Runs(dir.File(rundir.ReportFile), dir.Path) }
 
 func drive(ctx context.Context, dir *rundir.Dir, emulator *ale.Emulator, o Options) (*rundir.Result, error) {
 	r, err := openRun(dir, emulator, o)

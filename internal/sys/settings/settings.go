@@ -3,6 +3,7 @@
 package settings
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -93,6 +94,20 @@ func (f Field) String() string {
 	}
 	return fmt.Sprint(f.value.Interface())
 }
+
+// Compare orders the values of one setting in two structs.
+func (f Field) Compare(other Field) int {
+	switch {
+	case f.value.CanInt():
+		return cmp.Compare(f.value.Int(), other.value.Int())
+	case f.value.CanFloat():
+		return cmp.Compare(f.value.Float(), other.value.Float())
+	}
+	return cmp.Compare(f.value.String(), other.value.String())
+}
+
+// Copy takes the value of the same setting in another struct.
+func (f Field) Copy(other Field) { f.value.Set(other.value) }
 
 var decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
 

@@ -1,0 +1,56 @@
+package chart
+
+import (
+	"bytes"
+	"image/color"
+
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// A Figure is charts side by side, in one picture.
+type Figure []Chart
+
+// size is in points.
+func (c Chart) size() vg.Point {
+	if c.Large {
+		return vg.Point{X: 520, Y: 350}
+	}
+	return vg.Point{X: 400, Y: 270}
+}
+
+func (f Figure) size() (width, height vg.Length) {
+	for _, c := range f {
+		width += c.size().X
+		height = max(height, c.size().Y)
+	}
+	return width, height
+}
+
+// SVG draws the figure as a standalone file.
+func (f Figure) SVG() ([]byte, error) {
+	svg, err := f.draw(vgsvg.New(f.size()))
+	// Without fallbacks, a browser that lacks the font takes a serif one.
+	return bytes.ReplaceAll(svg, []byte("Liberation Sans"), []byte("Liberation Sans,Arial,Helvetica,sans-serif")), err
+}
+
+// PNG draws the figure as a picture.
+func (f Figure) PNG() ([]byte, error) {
+	return f.draw(vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(f.size()), vgimg.UseDPI(180))})
+}
+
+func (f Figure) draw(canvas vg.CanvasWriterTo) ([]byte, error) {
+	width, height := f.size()
+	panel := draw.New(canvas)
+	panel.FillPolygon(color.White, []vg.Point{{}, {X: width}, {X: width, Y: height}, {Y: height}})
+	for _, c := range f {
+		panel.Max.X = panel.Min.X + c.size().X
+		c.plot().Draw(draw.Crop(panel, 6, -14, 6, -8))
+		panel.Min.X = panel.Max.X
+	}
+	var out bytes.Buffer
+	_, err := canvas.WriteTo(&out)
+	return out.Bytes(), err
+}

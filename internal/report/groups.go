@@ -1,0 +1,145 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/ledger"
+	"github.com/breakout/breakout/internal/stats"
+)
+
+// A Group is the runs that share a config, once their seeds and perhaps more are forgotten.
+type Group struct {
+	Config config.Config
+	Rows   []ledger.Row
+}
+
+// GroupRows groups runs by what is left of their settings after forget, which may be nil.
+func GroupRows(rows []ledger.Row, forget func(*config.Config)) (groups []Group) {
+	places := map[config.Config]int{}
+	for _, row := range rows {
+		shared := row.Config
+		shared.Seed = 0
+		if forget != nil {
+			forget(&shared)
+		}
+		at, known := places[shared]
+		if !known {
+			at = len(groups)
+			places[shared] = at
+			groups = append(groups, Group{Config: shared})
+		}
+		groups[at].Rows = append(groups[at].Rows, row)
+	}
+	return groups
+}
+
+// Known lists a measure of the group's runs, for those that have it.
+func (g Group) Known(measure func(ledger.Row) float64) (values []float64) {
+	for _, row := range g.Rows {
+		if value := measure(row); !math.IsNaN(value) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// TestScore is a measure of a run.
+func TestScore(row ledger.Row) float64 { return row.TestScore }
+
+// Steps is a measure of a run.
+func Steps(row ledger.Row) float64 { return row.Steps }
+
+func configsOf(groups []Group) (configs []config.Config) {
+	for _, g := range groups {
+		configs = append(configs, g.Config)
+	}
+	return configs
+}
+
+// Labels describes each group by the settings on which the groups do not all agree.
+func Labels(groups []Group) []string { return differences(configsOf(groups)) }
+
+func differences(configs []config.Config) (described []string) {
+	for _, parts := range config.Differences(configs) {
+		described = append(described, strings.ReplaceAll(strings.Join(parts, ", "), "=", " = "))
+	}
+	return described
+}
+
+// A Summary has a line for each set of settings in a table.
+type Summary []SummaryLine
+
+// SummaryLine is the test score of runs that differ only in their seed.
+type SummaryLine struct {
+	Settings config.Values `json:"settings"` // those that vary
+	Seeds    int           `json:"seeds"`
+	Mean     float64       `json:"mean"`
+	CI95     []float64     `json:"ci95,omitempty"` // it takes two seeds
+}
+
+// Summarize sums up the runs that have a test score.
+func Summarize(rows []ledger.Row) (summary Summary) {
+	groups := sortedGroups(rows)
+	varied := config.Varied(configsOf(groups))
+	for _, g := range groups {
+		scores := g.Known(TestScore)
+		if len(scores) == 0 {
+			continue
+		}
+		mean := stats.Mean(scores)
+		line := SummaryLine{Settings: config.Values{}, Seeds: len(scores), Mean: mean.Mean}
+		if len(scores) > 1 {
+			line.CI95 = []float64{mean.Low, mean.High}
+		}
+		values := g.Config.Values()
+		for _, key := range varied {
+			line.Settings[key] = values[key]
+		}
+		summary = append(summary, line)
+	}
+	return summary
+}
+
+func sortedGroups(rows []ledger.Row) []Group {
+	groups := GroupRows(rows, nil)
+	slices.SortFunc(groups, func(a, b Group) int { return a.Config.Compare(b.Config) })
+	return groups
+}
+
+// Table lays the summary out under a header.
+func (s Summary) Table() [][]string {
+	if len(s) == 0 {
+		return nil
+	}
+	keys := slices.DeleteFunc(config.Keys(), func(key string) bool { return s[0].Settings[key] == "" })
+	table := [][]string{append(slices.Clone(keys), "Test score", "95% interval", "Seeds")}
+	for _, line := range s {
+		var cells []string
+		for _, key := range keys {
+			cells = append(cells, line.Settings[key])
+		}
+		interval := "–"
+		if line.CI95 != nil {
+			interval = fmt.Sprintf("%.1f to %.1f", line.CI95[0], line.CI95[1])
+		}
+		table = append(table, append(cells, fmt.Sprintf("%.1f", line.Mean), interval, strconv.Itoa(line.Seeds)))
+	}
+	return table
+}
+
+func (s Summary) String() string {
+	var text bytes.Buffer
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, cells := range s.Table() {
+		fmt.Fprintln(columns, strings.Join(cells, "\t"))
+	}
+	_ = columns.Flush() // a buffer never fails
+	return text.String()
+}
