@@ -45,7 +45,7 @@ window-packages:
 	scripts/need-packages libx11-dev libxrandr-dev libxcursor-dev libxinerama-dev libxi-dev libxxf86vm-dev libgl1-mesa-dev
 
 test: lint
-	scripts/need-packages xvfb xdotool libgl1-mesa-dri ffmpeg
+	scripts/need-packages xvfb xdotool libgl1-mesa-dri libgles2 libegl1 ffmpeg
 	go run ./cmd/breakout setup
 	go test -count 1 ./...
 	go test -tags noasm ./internal/nn/fast/kernel ./internal/nn/fast -skip TenSteps/.*-L[23]

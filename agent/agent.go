@@ -13,6 +13,7 @@ import (
 	"github.com/breakout/breakout/internal/nn/backends"
 	"github.com/breakout/breakout/internal/nn/fast/pool"
 	"github.com/breakout/breakout/internal/replay"
+	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/random"
 )
 
@@ -74,12 +75,30 @@ func New(game string, actions int, settings Settings, threads int) (_ *Agent, er
 	a.counters = counters{Explore: random.New(seed, "explore", 0), Sample: random.New(seed, "sample", 0)}
 	a.flat = a.shape.InitialWeights(random.New(seed, "weights", 0).Rand)
 	a.shape.StressMotion(a.flat, float32(settings.MotionGain))
-	a.backend.Import(nn.Online, a.flat)
-	a.backend.Freeze()
-	if settings.AverageCopies > 0 {
-		a.average = slices.Clone(a.flat)
-	}
+	a.startFrom(a.flat)
 	return a, nil
+}
+
+// NewFromModel is New for an agent whose online and target networks start as a model's. The
+// settings must name the model's Head.
+func NewFromModel(model *Model, settings Settings, threads int) (*Agent, error) {
+	if shape := settings.shape(model.Actions()); shape != model.file.Shape {
+		return nil, errkind.Errorf(ErrSettings, "the model's network is %+v, and the settings ask for %+v", model.file.Shape, shape)
+	}
+	a, err := New(model.Game(), model.Actions(), settings, threads)
+	if err != nil {
+		return nil, err
+	}
+	a.startFrom(model.file.Weights)
+	return a, nil
+}
+
+func (a *Agent) startFrom(weights []float32) {
+	a.backend.Import(nn.Online, weights)
+	a.backend.Freeze()
+	if a.settings.AverageCopies > 0 {
+		a.average = slices.Clone(weights)
+	}
 }
 
 // Close frees the agent's threads and its replay buffer.

@@ -37,8 +37,9 @@ func newBatch(s Settings, outputs int) *batch {
 	return &batch{
 		Batch:    nn.Batch{Outputs: make([]float32, size), NextOutputs: make([]float32, size), FrozenOutputs: make([]float32, frozenPerSample*size)},
 		dOutputs: make([]float32, size),
-		cache:    newTargetCache(replay.Slots(s.BufferSize, 0), outputs),
-		outputs:  outputs, returnSteps: s.ReturnSteps, gamma: float32(s.Gamma),
+		// With the lag: a restored batch is loaded late, and its rows must not meet those of the newest states.
+		cache:   newTargetCache(replay.Slots(s.BufferSize, s.lagSteps()), outputs),
+		outputs: outputs, returnSteps: s.ReturnSteps, gamma: float32(s.Gamma),
 		double:         s.Target == doubleTarget,
 		needsOwnFrozen: s.ActionGap > 0,
 		fillAhead:      periodsPerCopy >= s.BufferSize/(s.BatchSize*s.UpdatesPerPeriod),

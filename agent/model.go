@@ -9,8 +9,8 @@ import (
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/backends"
 	"github.com/breakout/breakout/internal/nn/fast/pool"
+	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/sys/infile"
-	"github.com/breakout/breakout/internal/sys/outfile"
 )
 
 // Model is a trained network: all that is needed to play. It never changes.
@@ -22,8 +22,13 @@ func (m *Model) Game() string { return m.file.Game }
 // Actions is the number of actions that the model chooses from.
 func (m *Model) Actions() int { return m.file.Shape.Actions }
 
+// Head gives the model's values of the settings Head, HeadLayers and HeadWidth.
+func (m *Model) Head() (name string, layers, width int) {
+	return m.file.Shape.Head, m.file.Shape.Layers, m.file.Shape.Width
+}
+
 // Save writes the model as a safetensors file. A reader sees the old file or the whole new one.
-func (m *Model) Save(path string) error { return outfile.Write(path, m.Encode) }
+func (m *Model) Save(path string) error { return folder.WriteFile(path, m.Encode) }
 
 // Encode writes the bytes that Save would.
 func (m *Model) Encode(w io.Writer) error { return m.file.Write(w) }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/breakout/breakout/internal/testkit"
@@ -30,6 +31,16 @@ func TestAModelComesBackWhole(t *testing.T) {
 	}
 }
 
+func TestTheNamesThatTorchCompileGivesAreAccepted(t *testing.T) {
+	want, file := savedModel(t)
+	header, weights := testkit.Unframe(file, 8)
+	renamed := strings.NewReplacer(`"conv`, `"_orig_mod.conv`, `"head.`, `"_orig_mod.head.`).Replace(string(header))
+	got := testkit.Must(LoadModel(testkit.File(t, "model", testkit.Frame([]byte(renamed), 8, weights))))(t)
+	if !slices.Equal(got.file.Weights, want.file.Weights) {
+		t.Error("the weights differ")
+	}
+}
+
 func TestBadModelsAreRefusedByCause(t *testing.T) {
 	model, file := savedModel(t)
 	edit := func(old, text string) []byte { return bytes.Replace(file, []byte(old), []byte(text), 1) }
@@ -46,6 +57,7 @@ func TestBadModelsAreRefusedByCause(t *testing.T) {
 		{edit("breakout-model/1", "llama-weights/77"), "another program's"},
 		{edit("breakout-model/1", "breakout-model/2"), "upgrade"},
 		{edit(`"head_width":"1"`, `"head_width":"9"`), "must be F32 [9 3136]"},
+		{edit(`"data_offsets":[0,32768]`, `"data_offsets":[4,32772]`), "overlaps"},
 		{ending(1, 2, 3, 4), "checksum"},
 		{ending(0, 0, 0xc0, 0x7f), "not finite"},
 	} {

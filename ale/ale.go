@@ -19,6 +19,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"unsafe"
 
@@ -131,10 +132,17 @@ func loadLibrary() error {
 	name := C.CString(path)
 	defer C.free(unsafe.Pointer(name))
 	if err := failure(C.shim_load(name)); err != nil {
-		return fmt.Errorf("cannot load the emulator %s: %w; it must be ALE 0.9 or later, built with libstdc++", path, err)
+		return fmt.Errorf("cannot load the emulator %s: %w; %s", path, err, loadCure(err))
 	}
 	library.loaded = true
 	return nil
+}
+
+func loadCure(err error) string {
+	if strings.Contains(err.Error(), "GLIBCXX") || strings.Contains(err.Error(), "CXXABI") {
+		return "this system's libstdc++ is too old: install conda-forge's libstdcxx, and put that environment's lib folder in LD_LIBRARY_PATH"
+	}
+	return "it must be ALE 0.9 or later, built with libstdc++"
 }
 
 func goBytes(bytes []C.uchar) []byte { return unsafe.Slice((*byte)(&bytes[0]), len(bytes)) }

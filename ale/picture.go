@@ -43,6 +43,15 @@ func (p *picture) show(screen []byte) {
 // Size is the screen's size in pixels.
 func (e *Emulator) Size() (width, height int) { return e.picture.width, e.picture.height }
 
+// FramesPerSecond is the console's own speed: 50 for a PAL cartridge, and otherwise 60.
+func (e *Emulator) FramesPerSecond() int {
+	const palLines = 250 // ALE gives a PAL screen this many, and no other
+	if e.picture.height == palLines {
+		return 50
+	}
+	return 60
+}
+
 // Gray copies the screen's brightness, row by row, into to.
 func (e *Emulator) Gray(to []byte) { copy(to, e.picture.gray) }
 

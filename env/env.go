@@ -59,13 +59,14 @@ type Options struct {
 
 // Step is what came of one action.
 type Step struct {
-	Action    int  // -1 for a serve that pressed nothing
-	Frame     int  // frames since Reset, before the action
-	Reward    int  // raw
-	Lives     int  // after the action
-	LifeLost  bool // Serve is due, unless the game is done
-	GameOver  bool
-	Truncated bool // the time limit ended a game that was not over
+	Action     int  // -1 for a serve that pressed nothing
+	Frame      int  // frames since Reset, before the action
+	Reward     int  // raw
+	NoopReward int  // of the no-op frames before a serve; it is not in Reward
+	Lives      int  // after the action
+	LifeLost   bool // Serve is due, unless the game is done
+	GameOver   bool
+	Truncated  bool // the time limit ended a game that was not over
 }
 
 // Done reports whether the game has ended, for either reason.
@@ -148,16 +149,20 @@ func (e *Env) Serve() (Step, error) {
 	if !e.ServeDue() {
 		return Step{}, errkind.Errorf(ErrOutOfTurn, "no serve is due: call Serve after Reset and after a lost life")
 	}
+	noopReward := 0
 	if e.noop >= 0 && e.options.MaxNoopFrames > 0 && (p.Frames == 0 || e.options.NoopEveryServe) {
-		if _, err := e.hold(e.noop, 1+p.Random.IntN(e.options.MaxNoopFrames)); err != nil {
+		noops, err := e.hold(e.noop, 1+p.Random.IntN(e.options.MaxNoopFrames))
+		if err != nil {
 			return Step{}, err
 		}
+		noopReward = noops.Reward
 	}
 	action, frames := e.fire, FramesPerStep
 	if e.fire < 0 || !p.Playing {
 		action, frames = -1, 0
 	}
 	step, err := e.hold(action, frames)
+	step.NoopReward = noopReward
 	p.Served = !step.LifeLost
 	e.fillObservation()
 	return step, err

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/breakout/breakout/ale"
+	"github.com/breakout/breakout/internal/sys/install"
 )
 
 // The kinds of error, for errors.Is. Those of packages ale and env pass through.
@@ -54,6 +55,7 @@ func Run[P Policy](ctx context.Context, o Options, policies ...P) (*Result, erro
 	result := summarize(t.games, t.emulator.Actions(), o.Protocol)
 	result.Game = t.emulator.Game()
 	result.ROM = t.emulator.MD5()
+	result.Warnings = append(result.Warnings, install.ROMWarnings(result.ROM)...)
 	result.Policy = "model"
 	if Policy(policies[0]) == nil {
 		result.Policy = "random"

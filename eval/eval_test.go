@@ -51,6 +51,23 @@ func TestATraceReplaysInABareEmulator(t *testing.T) {
 	}
 }
 
+func TestATraceAddsUpToTheScoreWhenNoopFramesAreRewarded(t *testing.T) {
+	for _, frames := range []int{40, 1} { // the second game ends within its no-ops
+		o, trace := options(t, "paper", 1), new(bytes.Buffer)
+		o.Game, o.Protocol.MaxFrames, o.Trace = "skiing", frames, trace
+		result := testkit.Must(Run(t.Context(), o, atRandom...))(t)
+		sum := 0
+		for text := range bytes.Lines(trace.Bytes()) {
+			var line traceLine
+			testkit.Check(t, json.Unmarshal(text, &line))
+			sum += line.Reward + line.NoopReward
+		}
+		if sum != result.Scores[0] || sum == 0 {
+			t.Errorf("the score is %d, and the trace has %d", result.Scores[0], sum)
+		}
+	}
+}
+
 type alwaysLeft struct{}
 
 func (alwaysLeft) Best(*env.Observation) (int, []float32) { return 3, nil }

@@ -20,12 +20,13 @@ type game struct {
 }
 
 type traceLine struct {
-	Game   int       `json:"game"`
-	Frame  int       `json:"frame"`
-	Action int       `json:"action"`
-	Reward int       `json:"reward"`
-	Lives  int       `json:"lives"`
-	Q      []float32 `json:"q,omitempty"`
+	Game       int       `json:"game"`
+	Frame      int       `json:"frame"`
+	Action     int       `json:"action"`
+	Reward     int       `json:"reward"`
+	NoopReward int       `json:"noop_reward,omitempty"`
+	Lives      int       `json:"lives"`
+	Q          []float32 `json:"q,omitempty"`
 }
 
 func play(ctx context.Context, player *Player, index int, traced bool) (*game, error) {
@@ -36,6 +37,7 @@ func play(ctx context.Context, player *Player, index int, traced bool) (*game, e
 	trace := json.NewEncoder(&g.trace)
 	fingerprint := fnv.New64a()
 	encoded := make([]byte, 0, 1+binary.MaxVarintLen64)
+	noopReward := 0 // since the last line
 	for player.Env().Playing() {
 		move, err := player.Move()
 		switch {
@@ -47,18 +49,21 @@ func play(ctx context.Context, player *Player, index int, traced bool) (*game, e
 			return nil, ErrNotFinite
 		}
 		g.truncated = move.Truncated
-		if move.Action < 0 {
-			continue
+		noopReward += move.NoopReward
+		pressed := move.Action >= 0
+		if pressed {
+			g.steps++
+			fingerprint.Write(binary.AppendVarint(append(encoded, byte(move.Action)), int64(move.Reward)))
 		}
-		g.steps++
 		if move.Source != Serve {
 			g.chosen[move.Action]++
 		}
-		fingerprint.Write(binary.AppendVarint(append(encoded, byte(move.Action)), int64(move.Reward)))
-		if traced {
-			if err := trace.Encode(traceLine{index, move.Frame, move.Action, move.Reward, move.Lives, move.Q}); err != nil {
+		// A serve that pressed nothing has no line, unless the game ends there with a reward to tell.
+		if traced && (pressed || move.Done() && noopReward != 0) {
+			if err := trace.Encode(traceLine{index, move.Frame, move.Action, move.Reward, noopReward, move.Lives, move.Q}); err != nil {
 				return nil, err
 			}
+			noopReward = 0
 		}
 	}
 	g.score = player.Env().Score()

@@ -96,8 +96,12 @@ func bootstrap(scores []float64) [2]float64 {
 // String is the result for people.
 func (r *Result) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Score:    %.1f ± %.1f over %d games of %s (95%% interval of the mean %.1f to %.1f; range %d to %d)\n",
-		r.Mean, r.Std, len(r.Scores), r.Game, r.CI95[0], r.CI95[1], slices.Min(r.Scores), slices.Max(r.Scores))
+	if len(r.Scores) < 2 {
+		fmt.Fprintf(&text, "Score:    %.1f in one game of %s\n", r.Mean, r.Game)
+	} else {
+		fmt.Fprintf(&text, "Score:    %.1f ± %.1f over %d games of %s (95%% interval of the mean %.1f to %.1f; range %d to %d)\n",
+			r.Mean, r.Std, len(r.Scores), r.Game, r.CI95[0], r.CI95[1], slices.Min(r.Scores), slices.Max(r.Scores))
+	}
 	fmt.Fprintf(&text, "Protocol: %s\nActions: ", r.Protocol)
 	for _, name := range slices.Sorted(maps.Keys(r.Actions)) {
 		fmt.Fprintf(&text, " %s %.0f%%", name, 100*r.share(name))

@@ -23,6 +23,7 @@ type Scene struct {
 	Actions []string
 	Q       []float32 // one value for each action
 	Chosen  int       // the action to mark; -1 for none
+	Note    string    // why the marked action is not the agent's own choice, such as "SERVE"
 	Values  []float32 // the best Q-value of each recent step, oldest first
 
 	Inputs []*image.Gray // the frames that the agent sees, drawn over the foot of the screen
@@ -91,7 +92,9 @@ func (p *Painter) textRight(f font.Face, y int, with color.RGBA, text string) {
 // so the bars span their range and do not start at zero.
 func (p *Painter) bars(s *Scene, top int) (bottom int) {
 	p.text(p.small, left, top, dimColor, "Q-VALUE OF EACH ACTION")
-	pitch, labelWidth := min(34, 270/max(len(s.Actions), 1)), 0
+	p.textRight(p.small, top-20, accentColor, s.Note)
+	pitch := min(34, 270/max(len(s.Actions), 1))
+	labelWidth := 0
 	for _, name := range s.Actions {
 		labelWidth = max(labelWidth, p.width(p.small, name))
 	}

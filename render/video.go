@@ -9,6 +9,8 @@ import (
 	"iter"
 	"os/exec"
 	"strings"
+
+	"github.com/breakout/breakout/internal/sys/ffmpeg"
 )
 
 // FramesPerSecond is the rate of the pictures that a video is made from.
@@ -19,36 +21,33 @@ const FramesPerSecond = 60
 type Frames = iter.Seq[func() *image.RGBA]
 
 // ErrNoFFmpeg means that WriteMP4 cannot find ffmpeg.
-var ErrNoFFmpeg = errors.New("MP4 needs ffmpeg, which is not on PATH: install it, or write a .gif")
+var ErrNoFFmpeg = ffmpeg.ErrMissing
 
 var (
 	errNoFrames = errors.New("a video needs at least one frame")
 	errResized  = errors.New("a video's pictures must all have one size")
 )
 
-// WriteMP4 has ffmpeg encode the frames to the file at path, one at a time.
+// WriteMP4 has ffmpeg encode the frames to the file at path, one at a time: as H.264 if it can.
 func WriteMP4(path string, frames Frames) error {
-	program, err := exec.LookPath("ffmpeg")
+	encoder, err := ffmpeg.Find()
 	if err != nil {
-		return ErrNoFFmpeg
+		return err
 	}
 	var (
-		ffmpeg *exec.Cmd
-		pipe   io.WriteCloser
-		said   bytes.Buffer
-		size   image.Point
+		process *exec.Cmd
+		pipe    io.WriteCloser
+		said    bytes.Buffer
+		size    image.Point
 	)
 	for paint := range frames {
 		picture := paint()
-		if ffmpeg == nil {
+		if process == nil {
 			size = picture.Rect.Size()
-			ffmpeg = exec.Command(program, "-y", "-loglevel", "error",
-				"-f", "rawvideo", "-pixel_format", "rgba", "-video_size", fmt.Sprintf("%dx%d", size.X, size.Y),
-				"-framerate", fmt.Sprint(FramesPerSecond), "-i", "pipe:",
-				"-pix_fmt", "yuv420p", "-preset", "veryfast", "-movflags", "+faststart", "-f", "mp4", "file:"+path)
-			ffmpeg.Stderr = &said
-			if pipe, err = ffmpeg.StdinPipe(); err == nil {
-				err = ffmpeg.Start()
+			process = encoder.Command(size.X, size.Y, FramesPerSecond, "-movflags", "+faststart", "-f", "mp4", "file:"+path)
+			process.Stderr = &said
+			if pipe, err = process.StdinPipe(); err == nil {
+				err = process.Start()
 			}
 			if err != nil {
 				return fmt.Errorf("cannot start ffmpeg: %w", err)
@@ -62,11 +61,11 @@ func WriteMP4(path string, frames Frames) error {
 			break
 		}
 	}
-	if ffmpeg == nil {
+	if process == nil {
 		return errNoFrames
 	}
 	closeErr := pipe.Close()
-	if err := ffmpeg.Wait(); err != nil {
+	if err := process.Wait(); err != nil {
 		return fmt.Errorf("ffmpeg failed (%w): %s", err, strings.TrimSpace(said.String()))
 	}
 	return errors.Join(err, closeErr)

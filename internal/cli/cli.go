@@ -8,12 +8,20 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/breakout/breakout/internal/sys/folder"
+	"github.com/breakout/breakout/internal/sys/interrupt"
 	"github.com/breakout/breakout/internal/sys/machine"
+)
+
+// The exit codes.
+const (
+	exitFailure = 1
+	exitUsage   = 2
 )
 
 // Main runs the breakout command and returns its exit code.
@@ -49,10 +57,13 @@ func usage(err error) error {
 
 func usagef(format string, args ...any) error { return usage(fmt.Errorf(format, args...)) }
 
-// action adapts a command's body. Its errors are failures unless it marks them as usage.
-func action(body func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+type body = func(cmd *cobra.Command, args []string) error
+
+// savingAction adapts the body of a command that takes as long as it needs to save after a signal.
+// Its errors are failures unless it marks them as usage.
+func savingAction(run body) body {
 	return func(cmd *cobra.Command, args []string) error {
-		err := body(cmd, args)
+		err := run(cmd, args)
 		if _, isUsage := errors.AsType[usageError](err); err == nil || isUsage {
 			return err
 		}
@@ -60,12 +71,35 @@ func action(body func(cmd *cobra.Command, args []string) error) func(*cobra.Comm
 	}
 }
 
+// action is savingAction for a command with nothing to save. A signal ends it even where it waits
+// for something that ignores its context, such as the reader of a named pipe.
+func action(run body) body {
+	return savingAction(func(cmd *cobra.Command, args []string) error {
+		stop := context.AfterFunc(cmd.Context(), func() {
+			time.Sleep(interrupt.Patience)
+			folder.Abandon()
+			fmt.Fprintln(cmd.ErrOrStderr(), "breakout:", interrupted(cmd))
+			os.Exit(exitFailure)
+		})
+		defer stop()
+		err := run(cmd, args)
+		if err != nil && cmd.Context().Err() != nil {
+			return interrupted(cmd) // and not what a killed helper program made of it
+		}
+		return err
+	})
+}
+
+func interrupted(cmd *cobra.Command) error {
+	return fmt.Errorf("interrupted; nothing is left half written, so run `%s` again when you like", cmd.CommandPath())
+}
+
 func execute(root *cobra.Command, args []string, stdout, stderr io.Writer) int {
-	// The signals stay caught while work is saved: schedulers and terminals often send two.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGUSR1)
+	ctx, stop := interrupt.Context()
 	defer stop()
+	stderr = interrupt.NewStream(ctx, stderr)
 	root.SetArgs(append([]string{}, args...))
-	root.SetOut(stdout)
+	root.SetOut(interrupt.NewStream(ctx, stdout))
 	root.SetErr(stderr)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetGlobalNormalizationFunc(dashes)
@@ -75,15 +109,15 @@ func execute(root *cobra.Command, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-		err = failure{errors.New("interrupted")}
+	if errors.Is(err, syscall.EPIPE) {
+		return exitFailure // as after `| head`, where nobody wants to hear of it
 	}
 	fmt.Fprintf(stderr, "breakout: %v\n", err)
 	if _, failed := errors.AsType[failure](err); failed {
-		return 1
+		return exitFailure
 	}
 	fmt.Fprintf(stderr, "See `%s --help`.\n", cmd.CommandPath())
-	return 2
+	return exitUsage
 }
 
 // emit prints a result to stdout: as JSON if --json was given, and otherwise as text.
@@ -96,4 +130,10 @@ func emit(cmd *cobra.Command, result any, text string) error {
 	}
 	_, err := fmt.Fprintln(cmd.OutOrStdout(), text)
 	return err
+}
+
+func warn(cmd *cobra.Command, warnings ...string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
+	}
 }

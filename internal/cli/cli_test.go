@@ -1,15 +1,12 @@
 package cli_test
 
 import (
-	"bufio"
 	"encoding/json"
 	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -91,24 +88,6 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	for start := time.Now(); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Since(start) > 4*time.Minute {
 			t.Fatal("gave up waiting until " + what)
-		}
-	}
-}
-
-func TestSignalsSaveTheRun(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGUSR1} {
-		dir := t.TempDir()
-		train, output := breakout(t, "train", "--out", dir, "--head-width", "8", "--json"), new(strings.Builder)
-		train.Stdout = output
-		progress := testkit.Must(train.StderrPipe())(t)
-		testkit.Check(t, train.Start())
-		testkit.Must(bufio.NewReader(progress).ReadString('\n'))(t)
-		time.Sleep(100 * time.Millisecond)
-		testkit.Check(t, train.Process.Signal(signal))
-		testkit.Refused(t, train.Wait(), "exit status 1")
-		steps := int(answer(t, "train", "--resume", dir, "--stop-after", "0")["steps"].(float64))
-		if !strings.Contains(output.String(), `"steps":`+strconv.Itoa(steps)+",") || !strings.Contains(output.String(), "interrupted") {
-			t.Errorf("%v: the checkpoint is at step %d, and it said %s", signal, steps, output)
 		}
 	}
 }

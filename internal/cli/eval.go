@@ -1,22 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/breakout/breakout/agent"
-	"github.com/breakout/breakout/agent/pretrained"
 	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/nn/backends"
-	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/run/scoring"
+	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/sys/install"
-	"github.com/breakout/breakout/internal/sys/outfile"
 )
 
 // playFlags are the flags that eval, watch and record share.
@@ -35,7 +31,8 @@ func addPlayFlags(cmd *cobra.Command) *playFlags {
 	countFlag(cmd, &p.seed, "seed", 0, math.MaxInt, "seed of the games")
 	choiceFlag(cmd, &p.policy, "policy", []string{"model", "random"}, "who plays")
 	countFlag(cmd, &p.maxFrames, "max-frames", 1, 1e9, "cut a game at N emulator frames (default: the protocol's cap)")
-	choiceFlag(cmd, &p.options.Game, "game", install.Games(), "the game (default: the model's)")
+	cmd.Flags().StringVar(&p.options.Game, "game", "", "the game's `NAME` (default: the model's)")
+	complete(cmd, "game", install.Games())
 	romFlag(cmd, &p.options.ROM)
 	choiceFlag(cmd, &p.options.Backend, "backend", backends.Names, "what computes the network")
 	threadsFlag(cmd, &p.options.Threads)
@@ -54,24 +51,33 @@ func (p *playFlags) resolve(cmd *cobra.Command, args []string) (o scoring.Match,
 	if p.maxFrames > 0 {
 		o.Protocol.MaxFrames = p.maxFrames
 	}
+	if o.Game != "" {
+		warn(cmd, install.GameNotes(o.Game)...)
+		if o.Game, err = install.GameName(o.Game); err != nil {
+			return o, usage(err)
+		}
+	}
+	var player namedAgent
 	switch {
 	case p.policy == "random" && len(args) > 0:
 		return o, usagef("--policy random plays without a model: drop it or drop %s", args[0])
 	case p.policy == "random":
 		return o, nil
 	case len(args) == 0:
-		o.Model, err = builtinModel(o.Game)
+		player, err = openBuiltin()
+	default:
+		player, err = openAgent(args[0])
+	}
+	if err != nil {
 		return o, err
 	}
-	p.modelPath = args[0]
-	if info, err := os.Stat(p.modelPath); err == nil && info.IsDir() {
-		if dir, err := rundir.Open(p.modelPath); err == nil && o.ROM == "" {
-			o.ROM = dir.OwnROM()
-		}
-		p.modelPath = filepath.Join(p.modelPath, rundir.ModelFile)
+	if player.path == "" && o.Game != "" && o.Game != player.model.Game() {
+		return o, usagef("the built-in agent plays %s, not %s: name a run folder or a model file, or pass --policy random", player.model.Game(), o.Game)
 	}
-	o.Model, err = agent.LoadModel(p.modelPath)
-	return o, err
+	p.modelPath = player.path
+	o.Model = player.model
+	o.ROM = cmp.Or(o.ROM, player.rom)
+	return o, nil
 }
 
 // announce says who plays, where the command line does not.
@@ -79,17 +85,6 @@ func (p *playFlags) announce(o scoring.Match) {
 	if o.Model != nil && p.modelPath == "" {
 		fmt.Fprintln(o.Progress, "The built-in agent plays. For your own, name its run folder or model file.")
 	}
-}
-
-func builtinModel(game string) (*agent.Model, error) {
-	model, err := pretrained.Model()
-	if err != nil {
-		return nil, fmt.Errorf("the built-in agent is damaged, so build breakout again from an intact clone: %w", err)
-	}
-	if game != "" && game != model.Game() {
-		return nil, usagef("the built-in agent plays %s, not %s: name a run folder or a model file, or pass --policy random", model.Game(), game)
-	}
-	return model, nil
 }
 
 func evalCommand() *cobra.Command {
@@ -123,8 +118,8 @@ func evalCommand() *cobra.Command {
 		}
 		if *trace == "" {
 			err = run(nil)
-		} else {
-			err = outfile.Write(*trace, run)
+		} else if err = checkOutput("--trace", *trace, play.modelPath, o.ROM); err == nil {
+			err = folder.WriteFile(*trace, run)
 		}
 		if err != nil {
 			return err

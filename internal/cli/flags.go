@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/machine"
 	"github.com/breakout/breakout/internal/sys/settings"
 )
@@ -26,13 +27,17 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	if !ok || unknown.GetSpecifiedShortnames() != "" {
 		return err
 	}
+	name := unknown.GetSpecifiedName()
 	var names []string
-	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
-	name, err := settings.Choose("flag", "--"+unknown.GetSpecifiedName(), names)
-	if err == nil {
-		err = fmt.Errorf("unknown flag --%s: did you mean %s?", unknown.GetSpecifiedName(), name)
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+	near := settings.Near(name, names)
+	if key, foreign := config.ForeignKey(name); foreign && cmd.Flags().Lookup(flagName(key)) != nil {
+		near = []string{flagName(key)}
 	}
-	return err
+	if len(near) == 0 {
+		return fmt.Errorf("unknown flag --%.64s", name)
+	}
+	return fmt.Errorf("unknown flag --%.64s: did you mean --%s?", name, strings.Join(near, " or --"))
 }
 
 // count is a whole-number flag within bounds, which may be written like 4e5.
@@ -110,10 +115,10 @@ func threadsFlag(cmd *cobra.Command, threads *int) {
 	cmd.PreRun = func(*cobra.Command, []string) { runtime.GOMAXPROCS(*threads + 1) }
 }
 
-// configFlags adds a flag for each config key. The function returns the file's values and the
-// flags' values, the flags winning.
-func configFlags(cmd *cobra.Command) func() (config.Values, error) {
-	flags, defaults := cmd.Flags(), config.Default()
+// configFlags adds a flag for each config key, and returns what reads them.
+func configFlags(cmd *cobra.Command) func() (givenSettings, error) {
+	flags := cmd.Flags()
+	defaults := config.Default()
 	flags.SortFlags = false
 	var preset string
 	choiceFlag(cmd, &preset, config.PresetKey, config.Presets(), "the settings to start from (the defaults shown are "+config.DefaultPreset+"'s)")
@@ -126,21 +131,27 @@ func configFlags(cmd *cobra.Command) func() (config.Values, error) {
 		flags.Var(&setting{f.String(), f.IsText()}, flagName(f.Key), help)
 		complete(cmd, flagName(f.Key), f.Choices)
 	}
-	return func() (values config.Values, err error) {
+	return func() (given givenSettings, err error) {
 		if flags.Changed("config") {
-			if values, err = config.ReadFile(*file); err != nil {
-				return nil, usage(err)
+			if given.file, err = config.ReadFile(*file); err != nil {
+				return given, usage(err)
 			}
 		}
-		given := config.Values{}
+		given.flags = config.Values{}
 		flags.Visit(func(f *pflag.Flag) {
 			if key, err := config.Key(f.Name); err == nil {
-				given[key] = f.Value.String()
+				given.flags[key] = f.Value.String()
 			}
 		})
-		return config.Merge(values, given), nil
+		warn(cmd, install.GameNotes(given.merged()["game"])...)
+		return given, nil
 	}
 }
+
+// givenSettings are the values of --config and of the other flags.
+type givenSettings struct{ file, flags config.Values }
+
+func (g givenSettings) merged() config.Values { return config.Merge(g.file, g.flags) }
 
 // setting holds a config flag's text for config.Build to read.
 type setting struct {

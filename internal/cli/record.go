@@ -28,12 +28,16 @@ With no RUN or MODEL, the built-in agent plays.`,
 		if err != nil {
 			return err
 		}
+		if err := checkOutput("--out", *out, play.modelPath, o.ROM); err != nil {
+			return err
+		}
 		play.announce(o)
 		game, err := show.New(o)
 		if err != nil {
 			return err
 		}
 		defer game.Close()
+		warn(cmd, game.Outcome().Warnings...)
 		if err := game.Record(cmd.Context(), *out); err != nil {
 			return err
 		}

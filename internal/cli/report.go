@@ -35,11 +35,14 @@ For a sweep only its three tables are needed. The paper's grids also get its fig
 		if *given == "" && len(dirs) == 1 {
 			out = filepath.Join(dirs[0], out)
 		}
+		if err := checkOutput("--out", out); err != nil {
+			return err
+		}
 		var written writtenReport
 		if slices.ContainsFunc(dirs, rundir.IsRun) {
 			written, err = reportRuns(out, dirs, *images)
 		} else {
-			written, err = reportTables(out, dirs)
+			written, err = reportTables(cmd, out, dirs)
 		}
 		if err != nil {
 			return err
@@ -60,7 +63,16 @@ func (r writtenReport) String() string {
 	return fmt.Sprintf("%s%sWrote %s", r.Findings, r.Scores, r.Path)
 }
 
-func reportRuns(out string, dirs []string, withImages bool) (writtenReport, error) {
+func reportRuns(out string, paths []string, withImages bool) (writtenReport, error) {
+	var dirs []*rundir.Dir
+	for _, path := range paths {
+		dir, err := rundir.Open(path)
+		if err != nil {
+			return writtenReport{}, err
+		}
+		defer dir.Close()
+		dirs = append(dirs, dir)
+	}
 	document, summary, err := report.Runs(dirs...)
 	if err != nil {
 		return writtenReport{}, err
@@ -71,19 +83,24 @@ func reportRuns(out string, dirs []string, withImages bool) (writtenReport, erro
 	return writtenReport{Path: out, Scores: summary}, document.Write(out)
 }
 
-// reportFinishedRun gives a run its page, unless it has one.
+// reportFinishedRun gives a run its page, unless it has one that is newer than its result.
 func reportFinishedRun(dir *rundir.Dir) error {
-	if dir.Has(rundir.ReportFile) {
+	page, pageErr := dir.Stat(rundir.ReportFile)
+	result, resultErr := dir.Stat(rundir.ResultFile)
+	if pageErr == nil && resultErr == nil && !page.ModTime().Before(result.ModTime()) {
 		return nil
 	}
-	_, err := reportRuns(dir.File(rundir.ReportFile), []string{dir.Path}, false)
-	return err
+	document, _, err := report.Runs(dir)
+	if err != nil {
+		return err
+	}
+	return dir.Write(rundir.ReportFile, document.Encode)
 }
 
-func reportTables(out string, dirs []string) (writtenReport, error) {
+func reportTables(cmd *cobra.Command, out string, dirs []string) (writtenReport, error) {
 	var rows []ledger.Row
 	for _, dir := range dirs {
-		more, err := ledger.Read(dir)
+		more, err := ledger.ReadPath(dir)
 		if err != nil {
 			return writtenReport{}, err
 		}
@@ -92,18 +109,25 @@ func reportTables(out string, dirs []string) (writtenReport, error) {
 		}
 		rows = append(rows, more...)
 	}
-	return reportSweep(out, ledger.Merge(rows))
+	rows, err := ledger.Join(rows)
+	if err != nil {
+		return writtenReport{}, err
+	}
+	warn(cmd, ledger.Gaps(rows)...)
+	document, written := sweepReport(rows)
+	written.Path = out
+	return written, document.Write(out)
 }
 
-// reportSweep sets the paper's grids against the paper, and any other runs against each other.
-func reportSweep(out string, rows []ledger.Row) (writtenReport, error) {
+// sweepReport sets the paper's grids against the paper, and any other runs against each other.
+func sweepReport(rows []ledger.Row) (report.Document, writtenReport) {
 	papers, others := paper.Split(rows)
-	written := writtenReport{Path: out, Findings: stats.Findings{}, Scores: report.Summarize(others)}
+	written := writtenReport{Findings: stats.Findings{}, Scores: report.Summarize(others)}
 	document := report.Document{Page: page.Page{Title: "Sweep"}}
 	if len(papers) > 0 {
 		document, written.Findings = paper.Report(papers)
 	}
 	document.Lead = report.SweepLead(rows)
 	document.Sections = append(document.Sections, report.SweepSections(others)...)
-	return written, document.Write(out)
+	return document, written
 }

@@ -3,6 +3,7 @@
 package cli_test
 
 import (
+	"bytes"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -14,9 +15,17 @@ import (
 // It needs the cluster that `make test-slurm` starts.
 func TestSlurmGivesTheModelsOfALocalSweep(t *testing.T) {
 	local, dir := t.TempDir(), filepath.Join(t.TempDir(), "with space")
-	answer(t, sweepArgs(t, local, "--episodes", "80")...)
-	job := answer(t, sweepArgs(t, dir, "--episodes", "80", "--slurm", "--", "--time", "10")...)["job"].(string)
+	answer(t, sweepArgs(t, local, "--episodes", "40")...)
+	submitted := answer(t, sweepArgs(t, dir, "--episodes", "40", "--slurm", "--", "--time", "10")...)
+	job := submitted["job"].(string)
+	if arrays := submitted["jobs"].([]any); len(arrays) != 2 {
+		t.Fatalf("the cluster allows two tasks in an array, and three runs went in %v", arrays)
+	}
 	slurm := func(args ...string) []byte { return testkit.Must(exec.Command(args[0], args[1:]...).Output())(t) }
+
+	eventually(t, "two tasks share the node's memory", func() bool {
+		return bytes.Count(slurm("squeue", "--noheader", "--states=running"), []byte("\n")) == 2
+	})
 
 	// The first task is told that its time is up, as Slurm would tell it, and the second is pre-empted.
 	for i, disturb := range [][]string{{"scancel", "--batch", "--signal", "USR1", job + "_1"}, {"scontrol", "requeue", job + "_2"}} {

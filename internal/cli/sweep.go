@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"os"
 	"runtime"
 	"strconv"
 	"strings"
@@ -13,11 +13,14 @@ import (
 
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/stats"
 	"github.com/breakout/breakout/internal/sweep"
+	"github.com/breakout/breakout/internal/sys/folder"
+	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/machine"
 )
 
@@ -26,7 +29,7 @@ type sweepFlags struct {
 	seeds         int
 	shard         string
 	slurm, dryRun bool
-	given         func() (config.Values, error)
+	given         func() (givenSettings, error)
 }
 
 func sweepCommand() *cobra.Command {
@@ -59,7 +62,7 @@ what is in runs.csv and resumes what is unfinished.`,
 	romFlag(cmd, &f.ROM)
 	jsonFlag(cmd)
 	f.given = configFlags(cmd)
-	cmd.RunE = action(f.run)
+	cmd.RunE = savingAction(f.run)
 	return cmd
 }
 
@@ -84,15 +87,10 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) error {
 	case f.Dir == "" || rundir.IsRun(f.Dir):
 		return usagef("--out %q cannot hold a sweep: name a folder that is not a run", f.Dir)
 	}
-	overrides, err := f.given()
+	s, overrides, err := f.load(cmd, args[0])
 	if err != nil {
 		return err
 	}
-	s, err := sweep.Load(args[0])
-	if err != nil {
-		return usage(err)
-	}
-	s.Seeds = cmp.Or(f.seeds, s.Seeds)
 	jobs, err := s.Jobs(overrides)
 	if err != nil {
 		return usage(err)
@@ -102,47 +100,91 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	fmt.Fprintf(f.Progress, "%d runs to do, %d already in runs.csv\n", len(pending), done)
+	for _, job := range pending {
+		if err := job.Config.CheckRewards(false); err != nil {
+			return usage(err)
+		}
+	}
 	if !f.dryRun {
-		if err := f.checkGames(pending); err != nil {
+		if err := f.checkMachine(cmd, pending); err != nil {
 			return err
 		}
 	}
 
 	switch {
 	case f.slurm && len(pending) > 0:
-		array, err := s.Array(overrides, pending, len(jobs), f.Options, args[1:])
+		submission, err := s.Submission(cmd.Context(), overrides, pending, len(jobs), f.Options, args[1:])
 		if err != nil {
 			return err
 		}
-		if f.dryRun {
-			fmt.Fprintln(f.Progress, array)
-			return f.list(cmd, pending)
-		}
-		id, err := array.Submit(cmd.Context())
-		if err != nil {
-			return err
-		}
-		return emit(cmd, map[string]any{"job": id, "submitted": len(pending), "skipped": done}, fmt.Sprintf("Submitted %d runs as Slurm job %s", len(pending), id))
+		return f.submit(cmd, submission, pending, done)
 	case f.dryRun:
 		return f.list(cmd, pending)
 	}
 	return f.runHere(cmd, pending, done)
 }
 
-// checkGames reports a missing emulator or ROM once, and not once for each run.
-func (f *sweepFlags) checkGames(jobs []sweep.Job) error {
-	tried := map[string]bool{}
+// load reads the sweep, and the settings that apply to all its runs.
+func (f *sweepFlags) load(cmd *cobra.Command, name string) (*sweep.Sweep, config.Values, error) {
+	given, err := f.given()
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err := sweep.Load(name)
+	if err != nil {
+		return nil, nil, usage(err)
+	}
+	s.Seeds = cmp.Or(f.seeds, s.Seeds)
+	// A flag is typed on purpose, but a run's config.toml sets everything.
+	if keys := s.Cancelled(given.file); len(keys) > 0 {
+		return nil, nil, usagef("--config sets %s, which would override the sweep's grid: take those lines out of a copy of the file", strings.Join(keys, ", "))
+	}
+	if keys := s.Cancelled(given.flags); len(keys) > 0 {
+		warn(cmd, fmt.Sprintf("the flags set %s for every run, and so override the sweep's grid", strings.Join(keys, ", ")))
+	}
+	for _, game := range s.GameNames() {
+		warn(cmd, install.GameNotes(game)...)
+	}
+	return s, given.merged(), nil
+}
+
+// checkMachine reports a missing emulator or ROM once, and not once for each run, and a disk that
+// the finished runs would fill.
+func (f *sweepFlags) checkMachine(cmd *cobra.Command, jobs []sweep.Job) error {
+	actions := map[string]int{}
+	diskBytes := 0
 	for _, job := range jobs {
-		if game := job.Config.Game; !tried[game] {
-			tried[game] = true
+		game := job.Config.Game
+		if actions[game] == 0 {
 			emulator, err := ale.OpenFile(f.ROM, game)
 			if err != nil {
 				return err
 			}
 			emulator.Close()
+			actions[game] = len(emulator.Actions())
+			warn(cmd, install.ROMWarnings(emulator.MD5())...)
 		}
+		_, finished := job.Config.DiskBytes(actions[game])
+		diskBytes += finished
+	}
+	if free, known := folder.FreeBytes(f.Dir); known && free < diskBytes {
+		warn(cmd, fmt.Sprintf("these runs will take about %.0f MB, and the disk has %.0f MB free; a run's folder may be deleted once its row is in %s",
+			float64(diskBytes)/1e6, float64(free)/1e6, ledger.File))
 	}
 	return nil
+}
+
+func (f *sweepFlags) submit(cmd *cobra.Command, submission *sweep.Submission, pending []sweep.Job, done int) error {
+	if f.dryRun {
+		fmt.Fprintln(f.Progress, submission)
+		return f.list(cmd, pending)
+	}
+	ids, err := submission.Submit(cmd.Context())
+	if err != nil {
+		return err
+	}
+	return emit(cmd, map[string]any{"job": ids[0], "jobs": ids, "submitted": len(pending), "skipped": done},
+		fmt.Sprintf("Submitted %d runs as Slurm job %s", len(pending), strings.Join(ids, ", ")))
 }
 
 func (f *sweepFlags) list(cmd *cobra.Command, jobs []sweep.Job) error {
@@ -154,7 +196,8 @@ func (f *sweepFlags) list(cmd *cobra.Command, jobs []sweep.Job) error {
 }
 
 func (f *sweepFlags) runHere(cmd *cobra.Command, pending []sweep.Job, done int) error {
-	memory, largest := machine.MemoryBytes(), 1
+	memory := machine.MemoryBytes()
+	largest := 1
 	for _, job := range pending {
 		if err := job.Config.FitsIn(memory); err != nil {
 			return usage(err)
@@ -170,14 +213,17 @@ func (f *sweepFlags) runHere(cmd *cobra.Command, pending []sweep.Job, done int) 
 
 	written := writtenReport{Findings: stats.Findings{}}
 	f.ReportRun = reportFinishedRun
-	f.ReportTable = func(rows []ledger.Row) (err error) {
-		written, err = reportSweep(filepath.Join(f.Dir, rundir.ReportFile), rows)
-		return err
+	var gaps []string
+	f.ReportTable = func(dir *folder.Folder, rows []ledger.Row) error {
+		var document report.Document
+		document, written = sweepReport(rows)
+		written.Path = dir.File(rundir.ReportFile)
+		gaps = ledger.Gaps(rows)
+		return document.WriteIn(dir, rundir.ReportFile)
 	}
+	f.Shared = os.Getenv("SLURM_ARRAY_TASK_ID") != "" // a shard of the user's own may have its folder to itself
 	summary, err := sweep.Run(cmd.Context(), pending, f.Options)
-	if err == nil && summary.Finished == 0 {
-		err = f.Record()
-	}
+	warn(cmd, gaps...)
 	if err != nil {
 		return err
 	}
@@ -195,8 +241,11 @@ func (f *sweepFlags) runHere(cmd *cobra.Command, pending []sweep.Job, done int) 
 		return err
 	case len(summary.Failed) > 0:
 		return fmt.Errorf("%d runs failed, for the reasons above; the same command tries them again", len(summary.Failed))
-	case summary.Finished < len(pending):
+	case summary.Finished+summary.Busy < len(pending):
 		return errors.New("interrupted; the runs are saved, and the same command goes on with them")
+	case summary.Busy > 0:
+		return fmt.Errorf("another process on %s, such as a second sweep, was training %d of the runs: once it has ended, the same command completes the table; "+
+			"to split a sweep on purpose, use --shard", f.Dir, summary.Busy)
 	}
 	return nil
 }

@@ -33,7 +33,7 @@ func runsIn(t *testing.T, dir string) []string {
 
 func sameSweeps(t *testing.T, dir, want string) {
 	t.Helper()
-	rows, runs := testkit.Must(ledger.Read(dir))(t), runsIn(t, want)
+	rows, runs := testkit.Must(ledger.ReadPath(dir))(t), runsIn(t, want)
 	if len(rows) != 3 || len(runs) != 3 {
 		t.Fatalf("%d rows and %d runs, want 3", len(rows), len(runs))
 	}
@@ -58,9 +58,26 @@ func TestAKilledSweepGoesOnToTheSameModels(t *testing.T) {
 	})
 	testkit.Check(t, sweep.Process.Kill())
 	testkit.Refused(t, sweep.Wait(), "killed")
-	done := len(testkit.Must(ledger.Read(dir))(t))
+	done := len(testkit.Must(ledger.ReadPath(dir))(t))
 	if got := answer(t, args...); done == 0 || got["skipped"] != float64(done) || got["finished"] != float64(3-done) {
 		t.Errorf("with %d rows recorded, got %v", done, got)
 	}
 	sameSweeps(t, dir, straight)
+}
+
+func TestASecondSweepOnAFolderSaysWhatIsGoingOn(t *testing.T) {
+	dir := t.TempDir()
+	args := sweepArgs(t, dir, "--episodes", "9000", "--patience", "0", "--shard", "1/3")
+	first := breakout(t, args...)
+	testkit.Check(t, first.Start())
+	eventually(t, "the run is under way", func() bool {
+		runs := runsIn(t, dir)
+		return len(runs) > 0 && logged(runs[0]) > 0
+	})
+	said, err := breakout(t, args...).CombinedOutput()
+	if err == nil || !bytes.Contains(said, []byte("a second sweep")) || !bytes.Contains(said, []byte("0 failed")) {
+		t.Errorf("%v: %s", err, said)
+	}
+	testkit.Check(t, first.Process.Kill())
+	testkit.Refused(t, first.Wait(), "killed")
 }

@@ -1,22 +1,32 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/run/train"
 	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/machine"
+	"github.com/breakout/breakout/internal/sys/shell"
 )
 
 // runsDir holds the runs that were given no --out.
 const runsDir = "runs"
+
+type trainFlags struct {
+	train.Options
+	out, resume, init string
+	given             func() (givenSettings, error)
+}
 
 func trainCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -24,61 +34,93 @@ func trainCommand() *cobra.Command {
 		Short: "Train an agent, or go on with a run",
 		Long: `Train an agent in a run folder, then test it.
 
-Ctrl-C, SIGTERM and SIGUSR1 save the run and stop. A resumed run is the same run, byte for byte.`,
+Ctrl-C, SIGTERM, SIGHUP and SIGUSR1 save the run and stop. A resumed run is the same run, byte for byte.`,
 		Example: `  breakout train --out runs/first
   breakout train --buffer-size 1e4 --seed 3 --out runs/large --stop-after 5e4
-  breakout train --resume runs/large`,
+  breakout train --resume runs/large
+  breakout train --init runs/first --epsilon-start 0.05 --out runs/longer`,
 		Args: cobra.NoArgs,
 	}
-	o := train.Options{StopAfterSteps: train.Never, CheckpointPeriod: time.Minute}
-	out := cmd.Flags().String("out", "", "the new run's `DIR` (default: a new folder in "+runsDir+")")
-	resume := cmd.Flags().String("resume", "", "go on with the run in `DIR`")
-	countFlag(cmd, &o.StopAfterSteps, "stop-after", 0, train.Never-1, "pause when the run's total step count reaches N")
-	romFlag(cmd, &o.ROM)
-	threadsFlag(cmd, &o.Threads)
+	f := &trainFlags{Options: train.Options{StopAfterSteps: train.Never, CheckpointPeriod: time.Minute}}
+	cmd.Flags().StringVar(&f.out, "out", "", "the new run's `DIR` (default: a new folder in "+runsDir+")")
+	cmd.Flags().StringVar(&f.resume, "resume", "", "go on with the run in `DIR`")
+	cmd.Flags().StringVar(&f.init, "init", "", "start from the weights of an `AGENT`, and adopt its game and shape")
+	countFlag(cmd, &f.StopAfterSteps, "stop-after", 0, train.Never-1, "pause when the run's total step count reaches N")
+	romFlag(cmd, &f.ROM)
+	threadsFlag(cmd, &f.Threads)
 	jsonFlag(cmd)
-	given := configFlags(cmd)
+	f.given = configFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("out", "resume")
-
-	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		o.Progress = cmd.ErrOrStderr()
-		values, err := given()
-		if err != nil {
-			return err
-		}
-		var result *rundir.Result
-		path := *out
-		if cmd.Flags().Changed("resume") {
-			if path = *resume; len(values) > 0 {
-				return usagef("a resumed run keeps its settings, so --resume takes none: drop them, or start a new run with --config %s",
-					filepath.Join(path, rundir.ConfigFile))
-			}
-			result, err = train.Resume(cmd.Context(), path, o)
-		} else {
-			var c config.Config
-			if c, err = buildConfig(values, o.ROM); err != nil {
-				return err
-			}
-			if path == "" {
-				path = newRunPath(c)
-			}
-			result, err = train.Start(cmd.Context(), path, c, o)
-		}
-		if err != nil {
-			return err
-		}
-		if result.Test != nil {
-			dir, err := rundir.Open(path)
-			if err == nil {
-				err = reportFinishedRun(dir)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return emitRun(cmd, path, result)
-	})
+	cmd.MarkFlagsMutuallyExclusive("init", "resume")
+	cmd.RunE = savingAction(f.run)
 	return cmd
+}
+
+func (f *trainFlags) run(cmd *cobra.Command, _ []string) error {
+	f.Progress = cmd.ErrOrStderr()
+	given, err := f.given()
+	if err != nil {
+		return err
+	}
+	var outcome train.Outcome
+	switch values := given.merged(); {
+	case !cmd.Flags().Changed("resume"):
+		outcome, err = f.start(cmd, values)
+	case len(values) > 0:
+		err = usagef("a resumed run keeps its settings, so --resume takes none: drop them, or start a new run from its weights with `%s`",
+			shell.Command("breakout", "train", "--init", f.resume))
+	default:
+		outcome, err = train.Resume(cmd.Context(), f.resume, f.Options)
+	}
+	if err != nil {
+		return err
+	}
+	defer outcome.Dir.Close()
+	if outcome.Dir.Moved() {
+		warn(cmd, "the run's folder was renamed, so it is not at "+outcome.Dir.Path+" any more: use its new name below")
+	}
+	if outcome.Test != nil {
+		// The result must not be lost over its page.
+		if err := reportFinishedRun(outcome.Dir); err != nil {
+			warn(cmd, fmt.Sprintf("the run has no %s: %v", rundir.ReportFile, err))
+		}
+	}
+	return emitRun(cmd, outcome.Dir.Path, outcome.Result)
+}
+
+func (f *trainFlags) start(cmd *cobra.Command, values config.Values) (train.Outcome, error) {
+	if cmd.Flags().Changed("init") {
+		source, err := openAgent(f.init)
+		if err != nil {
+			return train.Outcome{}, err
+		}
+		f.Init = source.model
+		f.ROM = cmp.Or(f.ROM, source.rom)
+		if values, err = adopt(values, f.Init); err != nil {
+			return train.Outcome{}, usage(err)
+		}
+	}
+	c, err := buildConfig(values, f.ROM)
+	if err != nil {
+		return train.Outcome{}, err
+	}
+	return train.Start(cmd.Context(), cmp.Or(f.out, newRunPath(c)), c, f.Options)
+}
+
+// adopt adds a model's game and shape to the settings. They beat a preset's, but not the user's own.
+func adopt(values config.Values, model *agent.Model) (config.Values, error) {
+	head, layers, width := model.Head()
+	own := config.Values{"game": model.Game(), "head": head, "head_layers": strconv.Itoa(layers), "head_width": strconv.Itoa(width)}
+	asked, err := config.Build(config.Merge(own, values))
+	if err != nil {
+		return nil, err
+	}
+	for key, value := range asked.Values() {
+		if fixed, ok := own[key]; ok && value != fixed {
+			return nil, fmt.Errorf("%s is set to %s, and the model of --init has %s: drop that setting", key, value, fixed)
+		}
+	}
+	return config.Merge(values, own), nil
 }
 
 func buildConfig(values config.Values, rom string) (config.Config, error) {
@@ -91,7 +133,7 @@ func buildConfig(values config.Values, rom string) (config.Config, error) {
 	}
 	c, err := config.Build(values)
 	if err == nil {
-		err = c.FitsIn(machine.MemoryBytes())
+		err = cmp.Or(c.CheckRewards(false), c.FitsIn(machine.MemoryBytes()))
 	}
 	return c, usage(err)
 }
@@ -120,11 +162,11 @@ func emitRun(cmd *cobra.Command, path string, r *rundir.Result) error {
 	if r.Test != nil {
 		text += r.Test.String()
 		if r.Best != nil {
-			text += fmt.Sprintf("\nBest:     %s, from step %d, scores %.1f ± %.1f under the same test", rundir.BestFile, r.Best.Steps, r.Best.Test.Mean, r.Best.Test.Std)
+			text += fmt.Sprintf("\nBest:     %s, from step %d, scores %.1f under the same test", rundir.BestFile, r.Best.Steps, r.Best.Test.Mean)
 		}
 		text += "\nRun:      " + path
 	} else {
-		text += "Go on with: breakout train --resume " + path
+		text += "Go on with: " + rundir.ResumeCommand(path)
 	}
 	answer := struct {
 		*rundir.Result
@@ -133,5 +175,5 @@ func emitRun(cmd *cobra.Command, path string, r *rundir.Result) error {
 	if err := emit(cmd, answer, text); err != nil || r.StopReason != rundir.Interrupted {
 		return err
 	}
-	return fmt.Errorf("interrupted; the run is saved, and `breakout train --resume %s` goes on with it", path)
+	return fmt.Errorf("interrupted; the run is saved, and `%s` goes on with it", rundir.ResumeCommand(path))
 }

@@ -52,7 +52,7 @@ With no RUN or MODEL, the built-in agent plays. On a run that is still training,
 	}
 	play, viewer := addPlayFlags(cmd), &show.Viewer{}
 	countFlag(cmd, &viewer.Games, "games", 1, 100_000, "close after N games (default: play on)")
-	cmd.Flags().Float64Var(&viewer.Speed, "speed", 1, "speed to start at; 1 is 60 frames a second")
+	cmd.Flags().Float64Var(&viewer.Speed, "speed", 1, "speed to start at; 1 is the game's own")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		if !(viewer.Speed >= show.MinSpeed && viewer.Speed <= show.MaxSpeed) {
 			return usagef("--speed is %g: it must be from %g to %d", viewer.Speed, show.MinSpeed, show.MaxSpeed)
@@ -69,6 +69,7 @@ With no RUN or MODEL, the built-in agent plays. On a run that is still training,
 			return err
 		}
 		defer viewer.Close()
+		warn(cmd, viewer.Outcome().Warnings...)
 		viewer.ModelPath = play.modelPath
 		viewer.Finished = func(game show.Outcome) error { return emit(cmd, game, game.String()) }
 		return window("breakout", func(pressed, held []string) (*image.RGBA, error) {

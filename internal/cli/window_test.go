@@ -78,8 +78,24 @@ func TestWatchRecordAndEvalPlayTheSameGame(t *testing.T) {
 
 func TestADisplayWithoutOpenGLIsNamed(t *testing.T) {
 	startDisplay(t, "-extension", "GLX")
+	breakEGL(t)
 	said, err := breakout(t, "watch", "--policy", "random").CombinedOutput()
 	if err == nil || !bytes.Contains(said, []byte("no OpenGL")) || !bytes.Contains(said, []byte("breakout record")) {
 		t.Errorf("%v: %s", err, said)
+	}
+}
+
+func breakEGL(t *testing.T) { t.Setenv("__EGL_VENDOR_LIBRARY_FILENAMES", "/none.json") }
+
+func TestTheDoctorAgreesWithTheWindowWhereOnlyGLXWorks(t *testing.T) {
+	startDisplay(t)
+	breakEGL(t)
+	for glxinfo, works := range map[string]bool{"exit 1": false, "printf 'GLX extensions:\\n    GLX_EXT_create_context_es2_profile,\\n'": true} {
+		testkit.OnPath(t, "glxinfo", glxinfo)
+		verdict := testkit.Must(breakout(t, "doctor").Output())(t)
+		said, err := exec.Command(filepath.Join(bin, "breakout-watch"), "--games", "1", "--max-frames", "8").CombinedOutput()
+		if (err == nil) != works || bytes.Contains(verdict, []byte("through EGL")) == works {
+			t.Errorf("the doctor said:\n%s\nand the window: %v\n%s", verdict, err, said)
+		}
 	}
 }

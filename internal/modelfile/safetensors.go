@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 
 	"github.com/breakout/breakout/internal/nn"
@@ -74,7 +75,22 @@ func openSafetensors(r io.ReaderAt, size int64) (*safetensors, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its header is damaged: %w", err)
 	}
-	return f, nil
+	return f, f.unwrapNames()
+}
+
+// wrappers is what torch.compile and DataParallel put before the name of every tensor.
+var wrappers = regexp.MustCompile(`^((_orig_mod|module)\.)+`)
+
+func (f *safetensors) unwrapNames() error {
+	plain := map[string]json.RawMessage{}
+	for name, entry := range f.entries {
+		plain[wrappers.ReplaceAllString(name, "")] = entry
+	}
+	if len(plain) != len(f.entries) {
+		return errors.New("two of its tensors have one name, but for a prefix")
+	}
+	f.entries = plain
+	return nil
 }
 
 // read returns the file's tensors side by side. They must be exactly the given ones.
@@ -103,6 +119,9 @@ func (f *safetensors) read(tensors []nn.Tensor) ([]float32, error) {
 	case f.data.Size() > want:
 		return nil, fmt.Errorf("it is damaged: %d bytes follow its tensors", f.data.Size()-want)
 	}
+	if err := checkTiling(tensors, starts); err != nil {
+		return nil, err
+	}
 	weights := make([]float32, total)
 	for i, t := range tensors {
 		if err := floatio.Read(io.NewSectionReader(f.data, starts[i], 4*int64(t.Size())), t.Of(weights)); err != nil {
@@ -110,4 +129,17 @@ func (f *safetensors) read(tensors []nn.Tensor) ([]float32, error) {
 		}
 	}
 	return weights, nil
+}
+
+// checkTiling holds the tensors to the format's rule that they neither overlap nor leave a gap.
+func checkTiling(tensors []nn.Tensor, starts []int64) error {
+	var end int64
+	for _, start := range slices.Sorted(slices.Values(starts)) {
+		t := tensors[slices.Index(starts, start)]
+		if start != end {
+			return fmt.Errorf("it is damaged: tensor %s overlaps another, or has a gap before it", t.Name)
+		}
+		end += 4 * int64(t.Size())
+	}
+	return nil
 }

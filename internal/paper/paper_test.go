@@ -2,6 +2,7 @@ package paper
 
 import (
 	"bytes"
+	"fmt"
 	"image/png"
 	"math"
 	"math/rand/v2"
@@ -150,5 +151,15 @@ func TestOnlyThePapersGridsOnBreakoutAreThePapers(t *testing.T) {
 	rows[1].Config.Game = "boxing"
 	if papers, others := Split(rows); len(papers) != 128 || len(others) != 2 {
 		t.Errorf("%d rows are the paper's, and %d are not", len(papers), len(others))
+	}
+}
+
+func TestARowWithoutAScoreIsLeftOut(t *testing.T) {
+	rows := asClaimed.plant(rand.New(rand.NewPCG(1, 1)), 0.99)
+	_, want := Report(rows[1:])
+	rows[0].TestScore = math.NaN()
+	document, got := Report(rows)
+	if !slices.Equal(got, want) || strings.Contains(fmt.Sprint(document.Sections[1].Table), "NaN") {
+		t.Errorf("got:\n%s%v", got, document.Sections[1].Table)
 	}
 }

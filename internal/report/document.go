@@ -2,13 +2,12 @@
 package report
 
 import (
-	"errors"
-	"io"
+	"cmp"
 	"path/filepath"
 
 	"github.com/breakout/breakout/internal/report/chart"
 	"github.com/breakout/breakout/internal/report/page"
-	"github.com/breakout/breakout/internal/sys/outfile"
+	"github.com/breakout/breakout/internal/sys/folder"
 )
 
 // A Document is a page, and the figures that are also files beside it.
@@ -19,21 +18,32 @@ type Document struct {
 
 // Write saves the page at a path, and each image beside it as SVG and PNG.
 func (d Document) Write(path string) error {
+	if err := folder.WriteFile(path, d.Encode); err != nil {
+		return err
+	}
+	return d.writeImages(func(name string, fill folder.Fill) error {
+		return folder.WriteFile(filepath.Join(filepath.Dir(path), name), fill)
+	})
+}
+
+// WriteIn is Write for a file of an open folder.
+func (d Document) WriteIn(dir *folder.Folder, name string) error {
+	if err := dir.Write(name, d.Encode); err != nil {
+		return err
+	}
+	return d.writeImages(dir.Write)
+}
+
+func (d Document) writeImages(write func(name string, fill folder.Fill) error) error {
 	for name, figure := range d.Images {
-		stem := filepath.Join(filepath.Dir(path), name)
-		if err := errors.Join(writeImage(stem+".svg", figure.SVG), writeImage(stem+".png", figure.PNG)); err != nil {
+		svg, svgErr := figure.SVG()
+		png, pngErr := figure.PNG()
+		if err := cmp.Or(svgErr, pngErr); err != nil {
+			return err
+		}
+		if err := cmp.Or(write(name+".svg", folder.Bytes(svg)), write(name+".png", folder.Bytes(png))); err != nil {
 			return err
 		}
 	}
-	return outfile.Write(path, d.Encode)
-}
-
-func writeImage(path string, draw func() ([]byte, error)) error {
-	return outfile.Write(path, func(w io.Writer) error {
-		data, err := draw()
-		if err == nil {
-			_, err = w.Write(data)
-		}
-		return err
-	})
+	return nil
 }

@@ -68,7 +68,7 @@ func Labels(groups []Group) []string { return differences(configsOf(groups)) }
 
 func differences(configs []config.Config) (described []string) {
 	for _, parts := range config.Differences(configs) {
-		described = append(described, strings.ReplaceAll(strings.Join(parts, ", "), "=", " = "))
+		described = append(described, config.Describe(parts))
 	}
 	return described
 }

@@ -35,9 +35,9 @@ type group struct {
 	runs   []run
 }
 
-func readGroups(paths []string) (groups []group, err error) {
-	for _, path := range paths {
-		r, err := readRun(path)
+func readGroups(dirs []*rundir.Dir) (groups []group, err error) {
+	for _, dir := range dirs {
+		r, err := readRun(dir)
 		if err != nil {
 			return nil, err
 		}
@@ -55,8 +55,8 @@ func readGroups(paths []string) (groups []group, err error) {
 
 // Runs makes a page on the runs in the given folders, with their score curves as images. Several
 // runs also get a summary by their settings, as a sweep does.
-func Runs(paths ...string) (Document, Summary, error) {
-	groups, err := readGroups(paths)
+func Runs(dirs ...*rundir.Dir) (Document, Summary, error) {
+	groups, err := readGroups(dirs)
 	if err != nil {
 		return Document{}, nil, err
 	}
@@ -66,10 +66,10 @@ func Runs(paths ...string) (Document, Summary, error) {
 	}
 	d := Document{Images: map[string]chart.Figure{"score-steps": training.Charts[:1], "score-minutes": training.Charts[1:2]}}
 	var rows []ledger.Row
-	if len(paths) == 1 {
+	if len(dirs) == 1 {
 		d.Title, d.Lead = groups[0].runs[0].name(), groups[0].runs[0].summary()
 	} else {
-		d.Title = fmt.Sprintf("%d runs", len(paths))
+		d.Title = fmt.Sprintf("%d runs", len(dirs))
 		d.Lead = "Runs that differ only in their seed are drawn as their mean, with a band of one standard deviation."
 		training.Legend = labels(groups)
 		if rows, err = finishedRows(groups); err != nil {
@@ -97,10 +97,8 @@ func finishedRows(groups []group) (rows []ledger.Row, err error) {
 	return ledger.Merge(rows), nil
 }
 
-func readRun(path string) (r run, err error) {
-	if r.Dir, err = rundir.Open(path); err != nil {
-		return r, err
-	}
+func readRun(dir *rundir.Dir) (r run, err error) {
+	r.Dir = dir
 	if r.result, err = r.Result(); err != nil {
 		return r, err
 	}
@@ -172,7 +170,12 @@ func testSection(groups []group) page.Section {
 				continue
 			}
 			test := r.result.Test
-			s.Table = append(s.Table, append(row, fmt.Sprintf("%.1f ± %.1f", test.Mean, test.Std), fmt.Sprintf("%.1f to %.1f", test.CI95[0], test.CI95[1]),
+			score, interval := fmt.Sprintf("%.1f", test.Mean), "–"
+			if len(test.Scores) > 1 {
+				score += fmt.Sprintf(" ± %.1f", test.Std)
+				interval = fmt.Sprintf("%.1f to %.1f", test.CI95[0], test.CI95[1])
+			}
+			s.Table = append(s.Table, append(row, score, interval,
 				strconv.Itoa(len(test.Scores)), strconv.Itoa(r.result.Steps), duration(r.result.Seconds), strings.ReplaceAll(r.result.StopReason, "_", " ")))
 			games := chart.Series{Color: color}
 			for rank, score := range slices.Sorted(slices.Values(test.Scores)) {

@@ -11,6 +11,7 @@ import (
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/run/scoring"
+	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/render"
 )
 
@@ -22,6 +23,7 @@ type Show struct {
 	scene   render.Scene
 	painter render.Painter
 	outcome Outcome
+	steered bool // a person has the paddle
 }
 
 // Outcome is how a game went.
@@ -32,6 +34,7 @@ type Outcome struct {
 	Truncated bool          `json:"truncated"`
 	Assisted  bool          `json:"assisted"` // a person steered for some of it
 	Protocol  eval.Protocol `json:"protocol"`
+	Warnings  []string      `json:"warnings,omitempty"`
 }
 
 func (o Outcome) String() string {
@@ -69,7 +72,8 @@ func New(o scoring.Match) (*Show, error) {
 		return nil, err
 	}
 	s := &Show{options: o, camera: &camera{Emulator: emulator}}
-	if s.player, err = eval.NewPlayer(s.camera, nil, o.Protocol); err == nil && o.Model != nil {
+	s.player, err = eval.NewPlayer(s.camera, nil, o.Protocol)
+	if err == nil && o.Model != nil {
 		err = s.use(o.Model)
 	}
 	if err == nil {
@@ -103,7 +107,8 @@ func (s *Show) start(game int) error {
 	if err := s.player.Start(game); err != nil {
 		return err
 	}
-	s.camera.shots, s.outcome = nil, Outcome{Game: game, Protocol: s.options.Protocol}
+	s.camera.shots = nil
+	s.outcome = Outcome{Game: game, Protocol: s.options.Protocol, Warnings: install.ROMWarnings(s.camera.MD5())}
 	s.scene = render.Scene{
 		Screen: s.camera.Screen(), Lives: s.camera.Lives(), Actions: s.camera.Actions(), Chosen: -1,
 		Title: fmt.Sprintf("%s, game %d", s.camera.Game(), game+1), Status: s.caption(),
@@ -129,17 +134,38 @@ func (s *Show) advance() error {
 		if err != nil {
 			return err
 		}
-		s.scene.Chosen, s.outcome.Truncated = move.Action, move.Truncated
-		if move.Q != nil {
-			s.scene.Q = append(s.scene.Q[:0], move.Q...)
-			s.scene.Values = append(s.scene.Values[max(0, len(s.scene.Values)+1-render.PlottedValues):], slices.Max(move.Q))
-		}
+		s.outcome.Truncated = move.Truncated
+		s.showMove(move)
 	}
 	shot := s.camera.shots[0]
 	s.camera.shots = s.camera.shots[1:]
-	s.outcome.Score, s.outcome.Frames = s.outcome.Score+shot.reward, s.outcome.Frames+1
-	s.scene.Screen, s.scene.Score, s.scene.Lives = shot.screen, s.outcome.Score, shot.lives
+	s.outcome.Score += shot.reward
+	s.outcome.Frames++
+	s.scene.Screen = shot.screen
+	s.scene.Score = s.outcome.Score
+	s.scene.Lives = shot.lives
 	return nil
+}
+
+var sourceNotes = map[eval.Source]string{eval.Serve: "AUTOMATIC SERVE", eval.Random: "RANDOM ACTION"}
+
+// showMove marks a move's action, beside the Q-values of its own state or none.
+func (s *Show) showMove(move eval.Move) {
+	s.scene.Chosen = move.Action
+	s.scene.Note = sourceNotes[move.Source]
+	if s.steered && move.Source != eval.Serve {
+		s.scene.Note = "YOUR ACTION"
+	}
+	s.scene.Q = append(s.scene.Q[:0], move.Q...)
+	if move.Q != nil {
+		kept := s.scene.Values[max(0, len(s.scene.Values)+1-render.PlottedValues):]
+		s.scene.Values = append(kept, slices.Max(move.Q))
+	}
+}
+
+// framesPerTick is the game's own speed, in frames for each picture of a video or a window.
+func (s *Show) framesPerTick() float64 {
+	return float64(s.camera.FramesPerSecond()) / render.FramesPerSecond
 }
 
 func (s *Show) paint() *image.RGBA { return s.painter.Paint(&s.scene) }

@@ -28,16 +28,16 @@ var keyList = [][2]string{
 // A Viewer runs a show game after game, under the keyboard's control.
 type Viewer struct {
 	*Show
-	Speed     float64 // emulator frames per tick
+	Speed     float64 // 1 is the game's own
 	Games     int     // quit after this many; 0 never does
 	ModelPath string  // loaded again between games whenever it has changed
 	Finished  func(Outcome) error
 
-	paused, human, showInputs bool
-	held                      []string
-	owed                      float64 // frames
-	rested                    int
-	model                     os.FileInfo
+	paused, showInputs bool
+	held               []string
+	owed               float64 // frames
+	rested             int
+	model              os.FileInfo
 }
 
 // Tick takes the keys of one sixtieth of a second and returns the picture, or nil to quit.
@@ -56,14 +56,16 @@ func (v *Viewer) Tick(pressed, held []string) (*image.RGBA, error) {
 		}
 	}
 	if !v.paused {
-		v.owed += v.Speed
+		v.owed += v.Speed * v.framesPerTick()
 	}
 	for ; v.owed >= 1; v.owed-- {
 		if quit, err := v.frame(); quit || err != nil {
 			return nil, err
 		}
 	}
-	v.scene.Keys, v.scene.Status, v.scene.Inputs = keyList, v.status(), nil
+	v.scene.Keys = keyList
+	v.scene.Status = v.status()
+	v.scene.Inputs = nil
 	if v.showInputs {
 		v.scene.Inputs = v.inputs()
 	}
@@ -75,7 +77,8 @@ func (v *Viewer) press(key string) error {
 	case "Space", "P":
 		v.paused = !v.paused
 	case "N", "Period":
-		v.paused, v.owed = true, env.FramesPerStep
+		v.paused = true
+		v.owed = env.FramesPerStep
 	case "ArrowDown", "Minus":
 		v.Speed = max(v.Speed/2, MinSpeed)
 	case "ArrowUp", "Equal":
@@ -83,7 +86,7 @@ func (v *Viewer) press(key string) error {
 	case "I":
 		v.showInputs = !v.showInputs
 	case "H":
-		v.human = !v.human
+		v.steered = !v.steered
 	case "R":
 		return v.begin(v.outcome.Game)
 	}
@@ -97,7 +100,8 @@ func (v *Viewer) frame() (quit bool, err error) {
 		}
 		return v.outcome.Game+1 == v.Games, v.Finished(v.outcome)
 	}
-	if v.rested++; v.rested < restTicks {
+	v.rested++
+	if v.rested < restTicks {
 		return false, nil
 	}
 	return false, v.begin(v.outcome.Game + 1)
@@ -122,7 +126,7 @@ func (v *Viewer) begin(game int) error {
 
 // steer swaps the agent's action for the keyboard's, or the nearest that the game has.
 func (v *Viewer) steer(action int) int {
-	if !v.human {
+	if !v.steered {
 		return action
 	}
 	v.outcome.Assisted = true
@@ -149,7 +153,7 @@ func (v *Viewer) status() string {
 		return "Game over"
 	case v.paused:
 		return fmt.Sprintf("Paused at frame %d", v.outcome.Frames)
-	case v.human:
+	case v.steered:
 		return fmt.Sprintf("You are playing, at speed ×%g", v.Speed)
 	case v.Speed != 1:
 		return fmt.Sprintf("Speed ×%g", v.Speed)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/breakout/breakout/agent"
+	"github.com/breakout/breakout/agent/pretrained"
 	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/run/scoring"
 	"github.com/breakout/breakout/internal/testkit"
@@ -80,5 +81,38 @@ func TestANewerModelIsTakenUpBetweenGames(t *testing.T) {
 	playTo(3)
 	if first == second || v.player.Policy != second || strings.Count(said.String(), "Loaded") != 1 || !strings.Contains(said.String(), "cut short") {
 		t.Errorf("it said:\n%s", said)
+	}
+}
+
+func TestAnActionThatIsNotTheAgentsIsLabelledAndHasNoQValues(t *testing.T) {
+	show := testkit.Must(New(scoring.Match{
+		Model: testkit.Must(pretrained.Model())(t), Options: eval.Options{Protocol: eval.Protocol{Epsilon: 0.9, MaxFrames: 600}},
+	}))(t)
+	defer show.Close()
+	frames := map[string]int{}
+	for !show.over() {
+		testkit.Check(t, show.advance())
+		frames[show.scene.Note]++
+		if (show.scene.Note == "") != (len(show.scene.Q) == 4) {
+			t.Fatalf("%q stands beside %v", show.scene.Note, show.scene.Q)
+		}
+		if share := show.shareDone(5); share < float64(show.outcome.Frames)/600 || share > 1 {
+			t.Fatalf("at frame %d, %v of the recording is done", show.outcome.Frames, share)
+		}
+	}
+	if len(frames) != 3 || frames["AUTOMATIC SERVE"] < 8 {
+		t.Errorf("the frames by label are %v", frames)
+	}
+}
+
+func TestAPALGamePlaysFiftyFramesASecond(t *testing.T) {
+	show := testkit.Must(New(scoring.Match{Options: eval.Options{Game: "amidar"}}))(t)
+	defer show.Close()
+	v := &Viewer{Show: show, Speed: 1}
+	for range 61 {
+		testkit.Must(v.Tick(nil, nil))(t)
+	}
+	if v.outcome.Frames != 50 {
+		t.Errorf("it is at frame %d", v.outcome.Frames)
 	}
 }

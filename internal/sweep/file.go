@@ -97,6 +97,11 @@ func parse(data []byte) (*Sweep, error) {
 		if !ok {
 			return nil, errors.New("grid must be a section: write [[grid]] on a line of its own")
 		}
+		for _, key := range []string{"seeds", "format"} {
+			if take(table, key) != nil {
+				return nil, fmt.Errorf("%s is below a [[grid]] line, and so in that grid: it is for the whole sweep, so move it above the first", key)
+			}
+		}
 		points, err := expand(table, common[0].grid)
 		if err != nil {
 			return nil, err
@@ -135,7 +140,8 @@ func expand(table map[string]any, name string) (points []point, err error) {
 			return nil, fmt.Errorf("paired is %.40v: it must be true or false", given)
 		}
 	}
-	keys, count := slices.Sorted(maps.Keys(table)), 0
+	keys := slices.Sorted(maps.Keys(table))
+	count := 0
 	for _, key := range keys {
 		list, isList := table[key].([]any)
 		switch {
@@ -147,16 +153,19 @@ func expand(table map[string]any, name string) (points []point, err error) {
 		case paired:
 			count = len(list)
 		default:
-			if count = max(count, 1) * len(list); count > MaxRuns {
+			count = max(count, 1) * len(list)
+			if count > MaxRuns {
 				return nil, errTooManyRuns
 			}
 		}
 	}
 	for i := range max(count, 1) {
-		single, rest := maps.Clone(table), i
+		single := maps.Clone(table)
+		rest := i
 		for _, key := range slices.Backward(keys) {
 			if list, isList := table[key].([]any); isList {
-				if single[key] = list[rest%len(list)]; !paired {
+				single[key] = list[rest%len(list)]
+				if !paired {
 					rest /= len(list)
 				}
 			}

@@ -10,7 +10,7 @@ trap 'out_of_time=1; kill -USR1 "$sweep"' USR1
 trap 'kill -TERM "$sweep"' TERM
 
 # In the background, because bash holds back a trap while a command runs in the foreground.
-SWEEP_COMMAND --shard "$SLURM_ARRAY_TASK_ID/SWEEP_RUNS" &
+SWEEP_COMMAND --shard "$((SWEEP_OFFSET + SLURM_ARRAY_TASK_ID))/SWEEP_RUNS" &
 sweep=$!
 
 # A signal ends a wait early.

@@ -3,13 +3,15 @@ package sweep
 import (
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/sys/shell"
 )
 
 // Job is one run of a sweep.
@@ -38,20 +40,42 @@ func (s *Sweep) Jobs(overrides config.Values) ([]Job, error) {
 	seen := map[config.Config]bool{}
 	for seed := range s.Seeds {
 		for i, c := range configs {
-			if c.Seed += seed; c.Seed < 0 {
+			c.Seed += seed
+			if c.Seed < 0 {
 				return nil, fmt.Errorf("seed is too large to count %d seeds from", s.Seeds)
 			}
 			if !seen[c] {
-				seen[c], jobs = true, append(jobs, Job{len(jobs) + 1, s.points[i].grid, c, varied[i]})
+				seen[c] = true
+				jobs = append(jobs, Job{len(jobs) + 1, s.points[i].grid, c, varied[i]})
 			}
 		}
 	}
 	return jobs, nil
 }
 
+// Cancelled lists the overrides that would take away a difference between the sweep's points.
+func (s *Sweep) Cancelled(overrides config.Values) (keys []string) {
+	for _, key := range slices.Sorted(maps.Keys(overrides)) {
+		if slices.ContainsFunc(s.points, func(p point) bool { return p.values[key] != s.points[0].values[key] }) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// GameNames lists the games as the file spells them.
+func (s *Sweep) GameNames() (names []string) {
+	for _, p := range s.points {
+		if name := p.values["game"]; name != "" && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // Pending keeps the jobs of one shard, counted from 1, that are not yet in dir's runs.csv.
 func Pending(jobs []Job, dir string, shard, shards int) (pending []Job, done int, err error) {
-	rows, err := ledger.Read(dir)
+	rows, err := ledger.ReadPath(dir)
 	recorded := map[config.Config]bool{}
 	for _, row := range rows {
 		recorded[row.Config] = true
@@ -100,7 +124,7 @@ func (j Job) Command(o Options) string {
 			words = append(words, flag(change)...)
 		}
 	}
-	return shell(append(words, o.machineFlags()...))
+	return shell.Command(append(words, o.machineFlags()...)...)
 }
 
 func flag(change string) []string {
@@ -114,16 +138,4 @@ func (o Options) machineFlags() []string {
 		words = append(words, "--rom", o.ROM)
 	}
 	return words
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func shell(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

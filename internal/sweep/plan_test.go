@@ -6,6 +6,7 @@ import (
 
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
+	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
@@ -34,7 +35,7 @@ func TestAppendixFIs130RunsSeedBySeed(t *testing.T) {
 
 func TestThePublishedRunsArePartOfAppendixF(t *testing.T) {
 	const dir = "../../results/appendix-f"
-	rows := testkit.Must(ledger.Read(dir))(t)
+	rows := testkit.Must(ledger.ReadPath(dir))(t)
 	for _, sweep := range []string{BuiltIn, dir + "/sweep.toml"} {
 		if _, done, err := Pending(jobsOf(t, sweep), dir, 1, 1); err != nil || done != len(rows) || done == 0 {
 			t.Errorf("%s has %d of the %d rows (error %v)", sweep, done, len(rows), err)
@@ -46,7 +47,7 @@ func TestShardsShareOutWhatIsNotRecorded(t *testing.T) {
 	jobs, dir := jobsOf(t, BuiltIn)[:9], t.TempDir()
 	unlike := jobs[0].Config
 	unlike.Gamma = 0.9
-	testkit.Check(t, ledger.Write(dir, []ledger.Row{{Config: jobs[3].Config}, {Config: jobs[7].Config}, {Config: unlike}}))
+	testkit.Check(t, ledger.Write(testkit.Must(folder.Open(dir))(t), []ledger.Row{{Config: jobs[3].Config}, {Config: jobs[7].Config}, {Config: unlike}}))
 	var all []Job
 	for shard := 1; shard <= 4; shard++ {
 		pending, _, err := Pending(jobs, dir, shard, 4)
@@ -54,19 +55,21 @@ func TestShardsShareOutWhatIsNotRecorded(t *testing.T) {
 		all = append(all, pending...)
 	}
 	slices.SortFunc(all, func(a, b Job) int { return a.Number - b.Number })
-	if got := ranges(all); got != "1-3,5-7,9" {
+	if got := ranges(all, 0); got != "1-3,5-7,9" {
 		t.Errorf("the shards hold runs %s", got)
 	}
 }
 
 func TestBadSweepFilesAreRefused(t *testing.T) {
 	for text, cause := range map[string]string{
-		"seeds = 0":          "seeds",
-		"bufer_size = [1,2]": "did you mean buffer_size",
-		"gamma = []":         "empty list",
-		"gamma = [0.5, 2]":   "at most 1",
-		"name = '../up'":     "folder names",
-		"grid = 3":           "[[grid]]",
+		"seeds = 0":                    "seeds",
+		"bufer_size = [1,2]":           "did you mean buffer_size",
+		"gamma = []":                   "empty list",
+		"gamma = [0.5, 2]":             "at most 1",
+		"name = '../up'":               "folder names",
+		"[[grid]]\nseeds = 3":          "move it above",
+		"buffer_size = [3.000, 4.000]": "3 or 3000",
+		"grid = 3":                     "[[grid]]",
 		"paired = true\ngamma = [0.1, 0.2]\nsticky = [0]": "paired with",
 	} {
 		_, err := parse([]byte(text))

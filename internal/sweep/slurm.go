@@ -14,25 +14,40 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/run/config"
-	"github.com/breakout/breakout/internal/sys/outfile"
+	"github.com/breakout/breakout/internal/sys/folder"
+	"github.com/breakout/breakout/internal/sys/shell"
 )
 
 //go:embed job.sh
 var jobScript string
 
-// Array is a Slurm job array with one task for each pending run. A task is a shard of one run.
-type Array struct {
-	Command []string // sbatch and its arguments
-	Script  string
-
-	dir, sweepFile string
-	source         []byte
+// A Submission is Slurm job arrays with one task for each pending run. A task is a shard of one run.
+type Submission struct {
+	options       Options
+	sbatchOptions []string
+	arrays        []array
+	sweepFile     string
+	source        []byte
 }
 
-// Array prepares the submission. o.Jobs limits how many tasks run at once, unless it is 0.
+// An array holds as many runs as the cluster allows.
+type array struct {
+	options []string // ours, for sbatch
+	script  string
+}
+
+// Submission prepares the arrays. o.Jobs limits how many tasks run at once, unless it is 0.
 // sbatchOptions come after ours, so they win.
-func (s *Sweep) Array(overrides config.Values, pending []Job, total int, o Options, sbatchOptions []string) (*Array, error) {
+func (s *Sweep) Submission(ctx context.Context, overrides config.Values, pending []Job, total int, o Options, sbatchOptions []string) (*Submission, error) {
+	return s.submission(askCluster(ctx), overrides, pending, total, o, sbatchOptions)
+}
+
+func (s *Sweep) submission(c cluster, overrides config.Values, pending []Job, total int, o Options, sbatchOptions []string) (*Submission, error) {
+	if c.maxIndex < 1 {
+		return nil, errors.New("this cluster allows no job arrays: submit jobs of your own, each with a --shard")
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -45,61 +60,119 @@ func (s *Sweep) Array(overrides config.Values, pending []Job, total int, o Optio
 		}
 	}
 	// The tasks read a copy, so that editing the sweep file cannot change what their numbers mean.
-	a := &Array{dir: filepath.Join(o.Dir, "slurm"), source: s.source}
+	dir := filepath.Join(o.Dir, "slurm")
 	sum := sha256.Sum256(s.source)
-	a.sweepFile = filepath.Join(a.dir, fmt.Sprintf("sweep-%x.toml", sum[:6]))
+	sub := &Submission{options: o, sbatchOptions: sbatchOptions, source: s.source, sweepFile: filepath.Join(dir, fmt.Sprintf("sweep-%x.toml", sum[:6]))}
 
-	words := []string{program, "sweep", a.sweepFile, "--out", o.Dir, "--seeds", fmt.Sprint(s.Seeds), "--jobs", "1"}
+	words := []string{program, "sweep", sub.sweepFile, "--out", o.Dir, "--seeds", fmt.Sprint(s.Seeds), "--jobs", "1"}
 	for _, key := range slices.Sorted(maps.Keys(overrides)) {
 		words = append(words, flag(key+"="+overrides[key])...)
 	}
-	a.Script = strings.NewReplacer("SWEEP_COMMAND", shell(append(words, o.machineFlags()...)), "SWEEP_RUNS", fmt.Sprint(total)).Replace(jobScript)
+	command := shell.Command(append(words, o.machineFlags()...)...)
+	output := filepath.Join(strings.ReplaceAll(dir, "%", "%%"), "%A_%a.log")
 
-	tasks := ranges(pending)
-	if o.Jobs > 0 {
-		tasks += fmt.Sprintf("%%%d", o.Jobs)
+	for len(pending) > 0 {
+		offset := (pending[0].Number - 1) / c.maxIndex * c.maxIndex
+		count := slices.IndexFunc(pending, func(job Job) bool { return job.Number > offset+c.maxIndex })
+		if count < 0 {
+			count = len(pending)
+		}
+		jobs := pending[:count]
+		pending = pending[count:]
+
+		tasks := ranges(jobs, offset)
+		if o.Jobs > 0 {
+			tasks += fmt.Sprintf("%%%d", o.Jobs)
+		}
+		a := array{options: []string{"--parsable", "--array=" + tasks, fmt.Sprint("--cpus-per-task=", o.Threads), "--output=" + output}}
+		if c.knowsMemory && !asksForMemory(sbatchOptions) {
+			a.options = append(a.options, fmt.Sprintf("--mem=%dM", taskMegabytes(jobs, total)))
+		}
+		a.script = strings.NewReplacer("SWEEP_COMMAND", command, "SWEEP_OFFSET", fmt.Sprint(offset), "SWEEP_RUNS", fmt.Sprint(total)).Replace(jobScript)
+		sub.arrays = append(sub.arrays, a)
 	}
-	output := filepath.Join(strings.ReplaceAll(a.dir, "%", "%%"), "%A_%a.log")
-	a.Command = append([]string{"sbatch", "--parsable", "--array=" + tasks, fmt.Sprint("--cpus-per-task=", o.Threads), "--output=" + output}, sbatchOptions...)
-	return a, nil
+	return sub, nil
 }
 
-// ranges writes job numbers as Slurm does: 1-3,7.
-func ranges(jobs []Job) string {
+// taskMegabytes is enough for the largest of the runs, and for adding its row to the whole table.
+func taskMegabytes(jobs []Job, total int) (most int) {
+	const (
+		programBytes  = 200 << 20 // the program, the emulator, and garbage
+		curveRowBytes = 2 << 10   // while the table is rewritten
+	)
+	for _, job := range jobs {
+		most = max(most, programBytes+job.Config.MemoryBytes(nn.MaxActions)+total*job.Config.Episodes*curveRowBytes)
+	}
+	return most>>20 + 1
+}
+
+// ranges writes job numbers, less an offset, as Slurm does: 1-3,7.
+func ranges(jobs []Job, offset int) string {
 	var text strings.Builder
 	follows := func(i int) bool { return i > 0 && i < len(jobs) && jobs[i].Number == jobs[i-1].Number+1 }
 	for i, job := range jobs {
 		if !follows(i) {
-			fmt.Fprintf(&text, ",%d", job.Number)
+			fmt.Fprintf(&text, ",%d", job.Number-offset)
 		} else if !follows(i + 1) {
-			fmt.Fprintf(&text, "-%d", job.Number)
+			fmt.Fprintf(&text, "-%d", job.Number-offset)
 		}
 	}
 	return strings.TrimPrefix(text.String(), ",")
 }
 
-// String is the submission as a shell command.
-func (a *Array) String() string { return shell(a.Command) + " <<'SCRIPT'\n" + a.Script + "SCRIPT" }
+// String is the submission as shell commands.
+func (s *Submission) String() string {
+	var commands []string
+	for _, a := range s.arrays {
+		commands = append(commands, shell.Command(slices.Concat([]string{"sbatch"}, a.options, s.sbatchOptions)...)+" <<'SCRIPT'\n"+a.script+"SCRIPT")
+	}
+	return strings.Join(commands, "\n")
+}
 
-// Submit hands the array to Slurm and returns its job id.
-func (a *Array) Submit(ctx context.Context) (string, error) {
-	if _, err := exec.LookPath(a.Command[0]); err != nil {
-		return "", errors.New("sbatch is not on PATH: submit from a Slurm login node, or split the sweep with --shard")
+// Submit hands the arrays to Slurm and returns their job ids.
+func (s *Submission) Submit(ctx context.Context) (ids []string, err error) {
+	if _, err := exec.LookPath("sbatch"); err != nil {
+		return nil, errors.New("sbatch is not on PATH: submit from a Slurm login node, or split the sweep with --shard")
 	}
+	s.options.Shared = true
+	table, err := openTable(s.options)
+	if err != nil {
+		return nil, err
+	}
+	table.Close()
 	// Slurm accepts a job whose output folder is missing, and then fails it without a word.
-	if err := os.MkdirAll(a.dir, 0o777); err != nil {
-		return "", err
+	if err := os.MkdirAll(filepath.Dir(s.sweepFile), 0o777); err != nil {
+		return nil, err
 	}
-	if err := outfile.WriteBytes(a.sweepFile, a.source); err != nil {
-		return "", err
+	if err := folder.WriteFile(s.sweepFile, folder.Bytes(s.source)); err != nil {
+		return nil, err
 	}
+	for _, a := range s.arrays {
+		// Slurm limits each array by itself, so under --jobs they take turns.
+		if s.options.Jobs > 0 && len(ids) > 0 {
+			a.options = append(a.options, "--dependency=afterany:"+ids[len(ids)-1])
+		}
+		id, err := s.submit(ctx, a)
+		if err != nil && len(ids) > 0 {
+			return ids, fmt.Errorf("%w\nThe jobs %s were submitted. Once they have ended, the same command submits the rest", err, strings.Join(ids, ", "))
+		}
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, nil
+}
+
+func (s *Submission) submit(ctx context.Context, a array) (id string, err error) {
 	var said bytes.Buffer
-	sbatch := exec.CommandContext(ctx, a.Command[0], a.Command[1:]...)
-	sbatch.Stdin, sbatch.Stderr = strings.NewReader(a.Script), &said
+	sbatch := exec.CommandContext(ctx, "sbatch", slices.Concat(a.options, s.sbatchOptions)...)
+	sbatch.Stdin = strings.NewReader(a.script)
+	sbatch.Stderr = &said
 	answer, err := sbatch.Output()
 	if err != nil {
 		return "", fmt.Errorf("sbatch refused the job (%w): %s", err, bytes.TrimSpace(said.Bytes()))
 	}
-	id, _, _ := strings.Cut(strings.TrimSpace(string(answer)), ";")
+	id, _, _ = strings.Cut(strings.TrimSpace(string(answer)), ";")
 	return id, nil
 }

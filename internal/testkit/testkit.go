@@ -103,6 +103,13 @@ func File(t testing.TB, name string, data []byte) string {
 	return path
 }
 
+// OnPath puts a shell script in the place of a program, for the rest of the test.
+func OnPath(t *testing.T, name, script string) {
+	path := File(t, name, []byte("#!/bin/sh\n"+script))
+	Check(t, os.Chmod(path, 0o700))
+	t.Setenv("PATH", filepath.Dir(path)+":"+os.Getenv("PATH"))
+}
+
 // Read returns the contents of the file at the joined path.
 func Read(t testing.TB, path ...string) []byte {
 	t.Helper()

@@ -1,6 +1,9 @@
 package config
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Keys lists the settings' keys, in the order of a config file.
 func Keys() (keys []string) {
@@ -55,4 +58,9 @@ func Differences(configs []Config) [][]string {
 		}
 	}
 	return all
+}
+
+// Describe words one config's Differences.
+func Describe(differences []string) string {
+	return strings.ReplaceAll(strings.Join(differences, ", "), "=", " = ")
 }

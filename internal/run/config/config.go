@@ -48,16 +48,28 @@ var presets = map[string]func(*Config){
 	DefaultPreset:      func(*Config) {},
 	"appendix-f-games": func(c *Config) { c.EpisodeSteps = 0 },
 	"algorithm-1": func(c *Config) {
-		c.UpdatePeriodSteps, c.UpdatesPerPeriod = c.EpisodeSteps, 500
-		c.Target, c.Loss, c.Optimizer, c.LearningRate = "max", "squared", "heavy-ball", 0.03
+		c.UpdatePeriodSteps = c.EpisodeSteps
+		c.UpdatesPerPeriod = 500
+		c.Target = "max"
+		c.Loss = "squared"
+		c.Optimizer, c.LearningRate = "heavy-ball", 0.03
 	},
 	"strong": func(c *Config) {
-		c.Head, c.HeadWidth, c.MotionGain = nn.DuellingHead, 256, 8
-		c.BufferSize, c.ChainLength, c.UpdatePeriodSteps = 200_000, 8, 8
-		c.ReturnSteps, c.ActionGap = 3, 0.9
-		c.LearningRate, c.FinalRateShare, c.AverageCopies = 1.5e-4, 0.1, 25
-		c.Episodes, c.EpisodeSteps, c.EpsilonEpisodes, c.Patience = 400, 10_000, 8, 0
-		c.MaxGameFrames, c.TestProtocol, c.EvalPeriodEpisodes, c.EvalGames = 18_000, "nature", 50, 20
+		c.Head, c.HeadWidth = nn.DuellingHead, 256
+		c.MotionGain = 8
+		c.BufferSize = 200_000
+		c.ChainLength = 8
+		c.UpdatePeriodSteps = 8
+		c.ReturnSteps = 3
+		c.ActionGap = 0.9
+		c.LearningRate, c.FinalRateShare = 1.5e-4, 0.1
+		c.AverageCopies = 25
+		c.Episodes, c.EpisodeSteps = 400, 10_000
+		c.EpsilonEpisodes = 8
+		c.Patience = 0
+		c.MaxGameFrames = 18_000
+		c.TestProtocol = "nature"
+		c.EvalPeriodEpisodes, c.EvalGames = 50, 20
 	},
 }
 
@@ -132,32 +144,15 @@ func (c Config) Values() Values {
 	return values
 }
 
-// negativeRewards are games known to take points away. The agent catches any other when it happens.
-var negativeRewards = []string{
-	"boxing", "double_dunk", "fishing_derby", "ice_hockey", "journey_escape", "pitfall", "pong", "private_eye", "skiing", "surround", "tennis",
-}
-
 // serveFrames is the most that a serve adds to its no-ops.
 const serveFrames = 4
 
 func (c Config) check() error {
-	switch {
-	case c.Head == nn.PaperHead && slices.Contains(negativeRewards, c.Game):
-		return fmt.Errorf("%s gives negative rewards, and the paper's head has no negative Q-values: use --head linear", c.Game)
-	case c.MaxGameFrames <= c.MaxNoopFrames+serveFrames:
+	if c.MaxGameFrames <= c.MaxNoopFrames+serveFrames {
 		return fmt.Errorf("max_game_frames is %d, so a game could end before its first step: make it more than max_noop_frames + %d",
 			c.MaxGameFrames, serveFrames)
 	}
 	return c.Validate()
-}
-
-// FitsIn refuses settings that need more than the given memory.
-func (c Config) FitsIn(memoryBytes int) error {
-	if need := c.MemoryBytes(nn.MaxActions); memoryBytes > 0 && need > memoryBytes {
-		return fmt.Errorf("these settings need about %.1f GB of memory, and there is %.1f GB: lower buffer_size (7 KB a step) or batch_size",
-			float64(need)/1e9, float64(memoryBytes)/1e9)
-	}
-	return nil
 }
 
 // Epsilon is ε in an episode, counted from 0.

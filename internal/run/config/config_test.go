@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strings"
@@ -16,7 +17,8 @@ func fromText(text string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	return Build(values)
+	c, err := Build(values)
+	return c, cmp.Or(err, c.CheckRewards(false))
 }
 
 const clean = "buffer_size = 400000\nhead = \"linear\"\ngame = \"space_invaders\"\nlearning_rate = 0.0001\n"
@@ -30,6 +32,7 @@ func TestLooseFilesGiveTheCleanConfig(t *testing.T) {
 		"PowerShell":   testkit.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean))(t),
 		"Latin-1":      "# r\xe9glages\n" + clean,
 		"pasted":       "buffer_size\u00a0= 400_000\nhead = “linear”\ngame = ‘space_invaders’\nlearning_rate = 1E-4",
+		"Gym's id":     strings.Replace(clean, "space_invaders", "SpaceInvadersNoFrameskip-v4", 1) + "epsilon_start = 1.000\nseed = 0.0",
 		"typed freely": "Buffer-Size = 4e5\nHEAD = 'Linear'\ngame = \"Space Invaders\"\nlearningRate = \" 1e-4 \"\n",
 	} {
 		if got, err := fromText(text); err != nil || got != want {
@@ -47,6 +50,10 @@ func TestBadSettingsAreRefusedByName(t *testing.T) {
 		"gamma = nan":                       {"gamma", "not a number"},
 		"gamma = '0,99'":                    {"gamma", "decimal point"},
 		"sticky = 7":                        {"sticky", "below 1"},
+		"warmup_steps = '2.000'":            {"warmup_steps", "2 or 2000"},
+		"\nbuffer_size = 2.500 # N":         {"buffer_size", "2.5 or 2500"},
+		"learning_starts = 5":               {"did you mean warmup_steps"},
+		"game = 'carnival'":                 {"negative rewards"},
 		"seed = true":                       {"seed", "not a number"},
 		"seed = 1\nSEED = 2":                {"seed", "twice"},
 		"[train]\nseed = 1":                 {"train", "[section]"},

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/breakout/breakout/internal/sys/infile"
 	"github.com/breakout/breakout/internal/sys/settings"
@@ -59,11 +60,11 @@ func Parse(data []byte) (Values, error) {
 
 // ParseTable reads TOML as editors save it, and checks and removes its format key.
 func ParseTable(data []byte) (map[string]any, error) {
-	text := infile.Text(data)
+	text := strings.ToValidUTF8(infile.Text(data), "?") // TOML allows nothing else, even in a comment
 	// Word processors and web pages put these in place of plain quotes and spaces.
 	text = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'", "\u00a0", " ").Replace(text)
 	table := map[string]any{}
-	if err := toml.Unmarshal([]byte(text), &table); err != nil {
+	if err := toml.Unmarshal(quoteDoubtfulNumbers([]byte(text)), &table); err != nil {
 		const cure = `write each line as key = 0.5 or key = "text"`
 		if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := syntax.Position()
@@ -84,14 +85,32 @@ func ParseTable(data []byte) (map[string]any, error) {
 	return table, nil
 }
 
-// Key returns the proper spelling of a key.
-func Key(spelt string) (string, error) {
-	return settings.Choose("key", spelt, append(slices.Sorted(maps.Keys(Default().Values())), PresetKey))
+// quoteDoubtfulNumbers keeps a number such as 2.000 as text, so that a count can be refused for it.
+// TOML would make it 2.
+func quoteDoubtfulNumbers(text []byte) (quoted []byte) {
+	copied := 0
+	var visit func(node *unstable.Node)
+	visit = func(node *unstable.Node) {
+		if node.Kind == unstable.Float && settings.HasTwoReadings(string(node.Data)) {
+			quoted = append(quoted, text[copied:node.Raw.Offset]...)
+			quoted = strconv.AppendQuote(quoted, string(node.Data))
+			copied = int(node.Raw.Offset + node.Raw.Length)
+		}
+		for children := node.Children(); children.Next(); {
+			visit(children.Node())
+		}
+	}
+	var parser unstable.Parser
+	for parser.Reset(text); parser.NextExpression(); { // Unmarshal reports an error
+		visit(parser.Expression())
+	}
+	return append(quoted, text[copied:]...)
 }
 
 // FromTable checks the keys and the single values of a TOML table.
 func FromTable(table map[string]any) (Values, error) {
-	values, scratch := Values{}, Default()
+	values := Values{}
+	scratch := Default()
 	for _, spelt := range slices.Sorted(maps.Keys(table)) {
 		switch table[spelt].(type) {
 		case map[string]any, []any:

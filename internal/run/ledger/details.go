@@ -1,19 +1,11 @@
 package ledger
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
-	"io/fs"
-	"path/filepath"
+	"slices"
 
-	"github.com/breakout/breakout/internal/sys/infile"
-	"github.com/breakout/breakout/internal/sys/table"
-)
-
-// The tables beside runs.csv. Their column `run` is a row's Name.
-const (
-	CurvesFile = "curves.csv"
-	ScoresFile = "scores.csv"
+	"github.com/breakout/breakout/internal/sys/folder"
 )
 
 const maxDetailBytes = 1 << 30
@@ -23,6 +15,8 @@ type Episode struct {
 	Number, Steps, Epsilon, Games, Score, Loss, MeanQ float64
 	// At the episode's start: from the run's last values, and from their fitted limits.
 	WeightDistance, QDistance, WeightLimitDistance, QLimitDistance float64
+
+	users
 }
 
 func (e *Episode) numbers() []numberColumn {
@@ -35,64 +29,73 @@ func (e *Episode) numbers() []numberColumn {
 }
 
 // TestGame is a row of scores.csv.
-type TestGame struct{ Index, Score float64 }
+type TestGame struct {
+	Index, Score float64
+
+	users
+}
 
 func (g *TestGame) numbers() []numberColumn {
 	return []numberColumn{{"game", &g.Index}, {"score", &g.Score}}
 }
 
+// users holds the user's own cells of a row.
+type users struct{ own []cell }
+
+func (u *users) ownCells() *[]cell { return &u.own }
+
 // detail is a pointer to a row of one of the two tables.
 type detail[T any] interface {
 	*T
 	numbers() []numberColumn
+	ownCells() *[]cell
 }
 
-// readDetails returns a table's rows by run. A sweep of the first release has no such table.
-func readDetails[T any, P detail[T]](path string) (map[string][]T, error) {
-	data, err := infile.Read(path, "table", maxDetailBytes)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	lines, err := table.Parse(infile.Text(data), "format", "run", "score")
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
+func detailCells[T any, P detail[T]](run string, row P) []cell {
+	return append(cells([]textColumn{{"run", &run}}, row.numbers()), *row.ownCells()...)
+}
+
+// readDetails returns a table's rows by run, in the order of their first number, however the user
+// has sorted them. A sweep of the first release has no such table.
+func readDetails[T any, P detail[T]](dir *folder.Folder, name string) (map[string][]T, error) {
 	byRun := map[string][]T{}
-	for _, line := range lines {
-		var row T
-		if err := readNumbers(line, P(&row).numbers()); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+	err := readFile(dir, name, maxDetailBytes, func(data []byte) error {
+		s, err := parseSheet(data, names(detailCells("", P(new(T)))), "run", P(new(T)).numbers()[0].name, "score")
+		if err != nil {
+			return err
 		}
-		run, _ := line.Text("run")
-		byRun[run] = append(byRun[run], row)
+		for _, line := range s.Rows {
+			var run string
+			var row T
+			if err := readColumns(line, []textColumn{{"run", &run}}, P(&row).numbers()); err != nil {
+				return err
+			}
+			*P(&row).ownCells() = s.ownCells(line)
+			byRun[run] = append(byRun[run], row)
+		}
+		return nil
+	})
+	number := func(row T) float64 { return *P(&row).numbers()[0].value }
+	for run, rows := range byRun {
+		slices.SortStableFunc(rows, func(a, b T) int { return cmp.Compare(number(a), number(b)) })
+		byRun[run] = slices.CompactFunc(rows, func(a, b T) bool { return number(a) == number(b) })
 	}
-	return byRun, nil
+	return byRun, err
 }
 
-func writeDetails[T any, P detail[T]](path string, runs []Row, details func(Row) []T) error {
-	header := []string{"format", "run"}
-	for _, column := range P(new(T)).numbers() {
-		header = append(header, column.name)
-	}
-	lines := [][]string{header}
+func writeDetails[T any, P detail[T]](dir *folder.Folder, name string, runs []Row, details func(Row) []T) error {
+	var lines [][]cell
 	for _, run := range runs {
 		for _, row := range details(run) {
-			cells := []string{format, run.Name}
-			for _, column := range P(&row).numbers() {
-				cells = append(cells, column.String())
-			}
-			lines = append(lines, cells)
+			lines = append(lines, detailCells(run.Name, P(&row)))
 		}
 	}
-	return writeCSV(path, lines)
+	return writeFile(dir, name, names(detailCells("", P(new(T)))), lines)
 }
 
-func attachDetails(dir string, rows []Row) error {
-	curves, curvesErr := readDetails[Episode](filepath.Join(dir, CurvesFile))
-	games, gamesErr := readDetails[TestGame](filepath.Join(dir, ScoresFile))
+func attachDetails(dir *folder.Folder, rows []Row) error {
+	curves, curvesErr := readDetails[Episode](dir, CurvesFile)
+	games, gamesErr := readDetails[TestGame](dir, ScoresFile)
 	for i := range rows {
 		rows[i].Curve = curves[rows[i].Name]
 		rows[i].TestGames = games[rows[i].Name]

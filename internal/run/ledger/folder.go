@@ -20,7 +20,7 @@ func FromRun(dir *rundir.Dir, result *rundir.Result) (Row, error) {
 		WeightRate: rounded(result.WeightRate, rateDigits), WeightRateR2: rounded(result.WeightRateR2, scoreDigits),
 	}
 	for index, score := range result.Test.Scores {
-		row.TestGames = append(row.TestGames, TestGame{float64(index), float64(score)})
+		row.TestGames = append(row.TestGames, TestGame{Index: float64(index), Score: float64(score)})
 	}
 	var err error
 	row.Curve, err = readCurve(dir)

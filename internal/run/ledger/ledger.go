@@ -1,32 +1,32 @@
-// Package ledger keeps runs.csv: one row for each finished run of a sweep, with all its settings.
+// Package ledger keeps a sweep's tables: runs.csv, with a row for each finished run and all its
+// settings, and beside it each run's curve and test games. Columns that a user adds are kept.
 package ledger
 
 import (
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/breakout/breakout/internal/run/config"
-	"github.com/breakout/breakout/internal/sys/infile"
-	"github.com/breakout/breakout/internal/sys/outfile"
+	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/sys/table"
 )
 
-// File is the ledger's name in a sweep's folder.
-const File = "runs.csv"
-
+// The tables. In the last two, the column `run` is a row's Name.
 const (
-	format   = "1"
-	maxBytes = 16 << 20
+	File       = "runs.csv"
+	CurvesFile = "curves.csv"
+	ScoresFile = "scores.csv"
 )
+
+// Files lists the tables.
+var Files = []string{File, CurvesFile, ScoresFile}
+
+const maxBytes = 16 << 20
 
 // Row is one run. Its Config is its identity.
 type Row struct {
@@ -39,24 +39,9 @@ type Row struct {
 
 	Curve     []Episode
 	TestGames []TestGame
-}
 
-type textColumn struct {
-	name  string
-	value *string
-}
-
-type numberColumn struct {
-	name  string
-	value *float64
-}
-
-// String is the cell, which is empty for NaN.
-func (c numberColumn) String() string {
-	if math.IsNaN(*c.value) {
-		return ""
-	}
-	return strconv.FormatFloat(*c.value, 'f', -1, 64)
+	own    []cell
+	source string // the file and line that it was read from
 }
 
 func (r *Row) texts() []textColumn {
@@ -71,111 +56,173 @@ func (r *Row) numbers() []numberColumn {
 	}
 }
 
-// Read returns the rows in a sweep's folder, which may have none yet.
-func Read(dir string) ([]Row, error) {
-	path := filepath.Join(dir, File)
-	data, err := infile.Read(path, "table of runs", maxBytes)
+func (r *Row) cells() []cell {
+	all := cells(r.texts(), r.numbers())
+	for _, f := range r.Config.Fields() {
+		all = append(all, cell{f.Key, f.String()})
+	}
+	return append(all, r.own...)
+}
+
+// ReadPath is Read for a folder that may not exist.
+func ReadPath(path string) ([]Row, error) {
+	dir, err := folder.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	if err != nil {
+		return nil, fmt.Errorf("%w: name a sweep's folder", err)
+	}
+	defer dir.Close()
+	return Read(dir)
+}
+
+// Read returns the rows in a sweep's folder, which may have none yet.
+func Read(dir *folder.Folder) (rows []Row, err error) {
+	err = readFile(dir, File, maxBytes, func(data []byte) (err error) {
+		rows, err = parse(data)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
-	rows, err := parse(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	for i := range rows {
+		rows[i].source = dir.File(File) + " " + rows[i].source
 	}
 	return rows, attachDetails(dir, rows)
 }
 
-// readNumbers checks a line's format, and fills in the columns from it.
-func readNumbers(line table.Row, columns []numberColumn) (err error) {
-	if found, _ := line.Text("format"); strings.TrimSuffix(found, ".0") != format {
-		return fmt.Errorf("line %d has format %.20q, and this build reads %s", line.Line, found, format)
-	}
-	for _, column := range columns {
-		if *column.value, err = line.Number(column.name); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func parse(data []byte) (rows []Row, err error) {
-	lines, err := table.Parse(infile.Text(data), "format", "seed", "steps", "test_score")
+	s, err := parseSheet(data, names(new(Row).cells()), "seed", "steps", "test_score")
 	if err != nil {
 		return nil, err
 	}
-	for _, line := range lines {
-		var row Row
-		if err := readNumbers(line, row.numbers()); err != nil {
+	for _, line := range s.Rows {
+		row := Row{own: s.ownCells(line), source: fmt.Sprint("line ", line.Line)}
+		if err := readColumns(line, row.texts(), row.numbers()); err != nil {
 			return nil, err
 		}
-		for _, column := range row.texts() {
-			*column.value, _ = line.Text(column.name)
-		}
-		// A setting without a column has its default.
-		values := config.Default().Values()
-		for key := range values {
-			if text, ok := line.Text(key); ok {
-				values[key] = text
-			}
-		}
-		if row.Config, err = config.Build(values); err != nil {
-			return nil, fmt.Errorf("line %d: %w", line.Line, err)
+		if row.Config, err = readConfig(line); err != nil {
+			return nil, err
 		}
 		rows = append(rows, row)
+	}
+	return Join(rows)
+}
+
+// readConfig gives a setting without a column its default.
+func readConfig(line table.Row) (config.Config, error) {
+	values := config.Values{}
+	for _, f := range new(config.Config).Fields() {
+		text, there := line.Text(f.Key)
+		if !there {
+			continue
+		}
+		if text == "" {
+			return config.Config{}, fmt.Errorf("line %d: %s is empty, so the run's settings are unknown: fill it in, or remove the line", line.Line, f.Key)
+		}
+		if !f.IsText() {
+			var err error
+			if text, err = line.Plain(f.Key); err != nil {
+				return config.Config{}, err
+			}
+			// The table has told what a point means, so 32.000 has one reading.
+			if whole, err := strconv.ParseFloat(text, 64); err == nil && math.Abs(whole) < 1000 {
+				text = strconv.FormatFloat(whole, 'g', -1, 64)
+			}
+		}
+		values[f.Key] = text
+	}
+	c, err := config.Build(values)
+	if err != nil {
+		return c, fmt.Errorf("line %d: %w", line.Line, err)
+	}
+	return c, nil
+}
+
+// Join is Merge for rows from tables. Equal settings give equal results, so it refuses two that differ.
+func Join(rows []Row) ([]Row, error) {
+	first := map[config.Config]*Row{}
+	for i := range rows {
+		row := &rows[i]
+		other, seen := first[row.Config]
+		if !seen {
+			first[row.Config] = row
+		} else if column := other.disagreement(row); column != "" {
+			return nil, fmt.Errorf("%s and %s have the same settings, but differ in %s: restore the column that told them apart, or remove one",
+				other.source, row.source, column)
+		}
 	}
 	return Merge(rows), nil
 }
 
-// Merge orders the rows and keeps the first of those with equal settings, which are one run.
-func Merge(rows []Row) []Row {
-	seen := map[config.Config]bool{}
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r Row) bool {
-		defer func() { seen[r.Config] = true }()
-		return seen[r.Config]
-	})
-	slices.SortStableFunc(rows, func(a, b Row) int {
+// disagreement names a result that is known for both rows, and differs by more than rounding.
+func (r *Row) disagreement(other *Row) string {
+	others := other.numbers()
+	for i, column := range r.numbers() {
+		if column.value != &r.Seconds && math.Abs(*column.value-*others[i].value) > 1e-6 {
+			return column.name
+		}
+	}
+	return ""
+}
+
+// Merge orders the rows, and makes one of those with equal settings, which are one run. That is the
+// first, or a later one if only it has a curve.
+func Merge(rows []Row) (merged []Row) {
+	places := map[config.Config]int{}
+	for _, row := range rows {
+		at, seen := places[row.Config]
+		if !seen {
+			places[row.Config] = len(merged)
+			merged = append(merged, row)
+			continue
+		}
+		own := joinOwn(merged[at].own, row.own)
+		if merged[at].Curve == nil && row.Curve != nil {
+			merged[at] = row
+		}
+		merged[at].own = own
+	}
+	slices.SortStableFunc(merged, func(a, b Row) int {
 		return cmp.Or(cmp.Compare(a.Grid, b.Grid), cmp.Compare(a.Config.BufferSize, b.Config.BufferSize),
 			cmp.Compare(a.Config.EpsilonStart, b.Config.EpsilonStart), cmp.Compare(a.Config.Seed, b.Config.Seed))
 	})
-	return rows
+	return merged
 }
 
-// Write replaces the ledger in a sweep's folder. A run counts as done once it is in runs.csv, so
-// that is written last.
-func Write(dir string, rows []Row) error {
-	if err := writeDetails(filepath.Join(dir, CurvesFile), rows, func(r Row) []Episode { return r.Curve }); err != nil {
-		return err
-	}
-	if err := writeDetails(filepath.Join(dir, ScoresFile), rows, func(r Row) []TestGame { return r.TestGames }); err != nil {
-		return err
-	}
-	header, _ := new(Row).cells()
-	lines := [][]string{header}
+// Gaps lists the empty cells that keep a row out of a fit.
+func Gaps(rows []Row) (gaps []string) {
 	for _, row := range rows {
-		_, cells := row.cells()
-		lines = append(lines, cells)
+		for column, empty := range map[string]bool{
+			"test_score":  math.IsNaN(row.TestScore),
+			"steps":       math.IsNaN(row.Steps),
+			"grid":        row.Grid == "",
+			"q_rate":      math.IsNaN(row.QRate) && !math.IsNaN(row.QRateR2),
+			"weight_rate": math.IsNaN(row.WeightRate) && !math.IsNaN(row.WeightRateR2),
+			"rate":        math.IsNaN(row.Rate) && !math.IsNaN(row.WeightRate),
+		} {
+			if empty && row.source != "" {
+				gaps = append(gaps, fmt.Sprintf("%s has no %s, so it is left out of what needs that", row.source, column))
+			}
+		}
 	}
-	return writeCSV(filepath.Join(dir, File), lines)
+	slices.Sort(gaps)
+	return gaps
 }
 
-func writeCSV(path string, lines [][]string) error {
-	return outfile.Write(path, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(lines) })
-}
-
-func (r *Row) cells() (names, cells []string) {
-	add := func(name, cell string) { names, cells = append(names, name), append(cells, cell) }
-	add("format", format)
-	for _, column := range r.texts() {
-		add(column.name, *column.value)
+// Write replaces the tables in a sweep's folder. A run counts as done once it is in runs.csv, so
+// that is written last.
+func Write(dir *folder.Folder, rows []Row) error {
+	if err := writeDetails(dir, CurvesFile, rows, func(r Row) []Episode { return r.Curve }); err != nil {
+		return err
 	}
-	for _, column := range r.numbers() {
-		add(column.name, column.String())
+	if err := writeDetails(dir, ScoresFile, rows, func(r Row) []TestGame { return r.TestGames }); err != nil {
+		return err
 	}
-	for _, f := range r.Config.Fields() {
-		add(f.Key, f.String())
+	var lines [][]cell
+	for _, row := range rows {
+		lines = append(lines, row.cells())
 	}
-	return names, cells
+	return writeFile(dir, File, names(new(Row).cells()), lines)
 }

@@ -1,18 +1,19 @@
 package ledger
 
 import (
-	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
 func written(t testing.TB, rows []Row) string {
 	dir := t.TempDir()
-	testkit.Check(t, Write(dir, rows))
+	testkit.Check(t, Write(testkit.Must(folder.Open(dir))(t), rows))
 	return string(testkit.Read(t, dir, File))
 }
 
@@ -26,13 +27,15 @@ func TestRowsComeBackAfterASpreadsheet(t *testing.T) {
 	file := written(t, twoRows())
 	_, body, _ := strings.Cut(file, "\n")
 	for name, text := range map[string]string{
-		"as written":  file,
-		"Excel":       "\ufeff" + strings.NewReplacer("\n", "\r\n", "1e-05", "1.00E-05").Replace(file) + ",,,\r\n",
-		"semicolons":  strings.ReplaceAll(file, ",", ";"),
-		"R or pandas": strings.NewReplacer(",,breakout", ",NA,breakout", "\n1,", "\n1.0,").Replace(file),
-		"rows twice":  file + body,
+		"as written":     file,
+		"Excel":          "\ufeff" + strings.NewReplacer("\n", "\r\n", "1e-05", "1.00E-05").Replace(file) + ",,,\r\n",
+		"semicolons":     strings.ReplaceAll(file, ",", ";"),
+		"R or pandas":    strings.NewReplacer(",,breakout", ",NA,breakout", "\n1,", "\n1.0,").Replace(file),
+		"typed header":   strings.NewReplacer("learning_rate", "Learning-Rate", "test_score", "Test Score").Replace(file),
+		"decimal commas": "My sweep\n" + strings.NewReplacer(",", ";", ".", ",", "400000", "400.000", ",32,", ";32,000;").Replace(file),
+		"rows twice":     file + body,
 	} {
-		if rows, err := parse([]byte(text)); err != nil || fmt.Sprint(rows) != fmt.Sprint(twoRows()) {
+		if rows, err := parse([]byte(text)); err != nil || written(t, rows) != file {
 			t.Errorf("%s: got %v and error %v", name, rows, err)
 		}
 	}
@@ -43,9 +46,44 @@ func TestBadRowsAreRefusedByLine(t *testing.T) {
 	for text, cause := range map[string]string{
 		"": "header", header + "1,0,5": "line 2 has 3 cells", header + "2,0,5,1": `format "2"`,
 		header + "1,-1,5,1": "line 2: seed", header + "1,0,5,many": "line 2: test_score",
+		header + "1,,5,1": "line 2: seed is empty", header + "1,0,5,1\n1,0,5,2": "line 2 and line 3 have the same settings, but differ in test_score",
+		"format,seed,steps,test_score,bufer_size": `"bufer_size" and no column buffer_size`,
 	} {
 		_, err := parse([]byte(text))
 		testkit.Refused(t, err, cause)
+	}
+}
+
+func folderWith(t *testing.T, files map[string]string) *folder.Folder {
+	dir := testkit.Must(folder.Open(t.TempDir()))(t)
+	t.Cleanup(dir.Close)
+	for name, text := range files {
+		testkit.Check(t, dir.Write(name, folder.Bytes([]byte(text))))
+	}
+	return dir
+}
+
+func TestTheUsersColumnsAreKeptInEveryTable(t *testing.T) {
+	dir := folderWith(t, map[string]string{
+		File:       "notes,format,run,seed,steps,test_score\n\"caf\xe9, \"\"good\"\"\",1,a,0,5,1\n",
+		CurvesFile: "format,run,episode,score,Mine\n1,a,2,7,second\n1,a,1,6,first\n",
+	})
+	rows := testkit.Must(Read(dir))(t)
+	again := Row{Name: "b", Config: rows[0].Config, Curve: []Episode{{}}}
+	added := twoRows()[1]
+	testkit.Check(t, Write(dir, Merge(append(rows, again, added))))
+	for name, want := range map[string][]string{File: {",notes\n", ",\"caf\xe9, \"\"good\"\"\"\n", ",\n"}, CurvesFile: {",Mine\n", ",first\n", ",second\n"}} {
+		lines := slices.Collect(strings.Lines(string(testkit.Read(t, dir.File(name)))))
+		if !slices.EqualFunc(lines, want, strings.HasSuffix) {
+			t.Errorf("%s is %q", name, lines)
+		}
+	}
+}
+
+func TestAnEmptyScoreIsNamedByItsLine(t *testing.T) {
+	rows := testkit.Must(Read(folderWith(t, map[string]string{File: "format,grid,seed,steps,test_score\n1,a,0,5,1\n\n1,a,1,5,\n"})))(t)
+	if gaps := Gaps(rows); len(rows) != 2 || len(gaps) != 1 || !strings.Contains(gaps[0], "runs.csv line 4 has no test_score") {
+		t.Errorf("got %q", gaps)
 	}
 }
 
@@ -54,7 +92,7 @@ func FuzzAcceptedRowsSurviveTheirOwnFile(f *testing.F) {
 	f.Add("format;seed;steps;test_score\n1;0;5;\"1\"")
 	f.Fuzz(func(t *testing.T, text string) {
 		if rows, err := parse([]byte(text)); err == nil {
-			if again, err := parse([]byte(written(t, rows))); err != nil || fmt.Sprint(again) != fmt.Sprint(rows) {
+			if again, err := parse([]byte(written(t, rows))); err != nil || written(t, again) != written(t, rows) {
 				t.Errorf("%v came back as %v, with error %v", rows, again, err)
 			}
 		}

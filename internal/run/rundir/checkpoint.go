@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
+	"math"
 
-	"github.com/breakout/breakout/internal/sys/infile"
-	"github.com/breakout/breakout/internal/sys/outfile"
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/sys/errkind"
 )
 
 // A checkpoint is the magic, the version, the header's length, a JSON header, the agent's state,
@@ -26,7 +28,7 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // WriteCheckpoint replaces the checkpoint, or on failure leaves the last one as it was.
 func (d *Dir) WriteCheckpoint(header any, body func(io.Writer) error) error {
-	return outfile.Write(d.File(CheckpointFile), func(w io.Writer) error { return encodeCheckpoint(w, header, body) })
+	return d.Write(CheckpointFile, func(w io.Writer) error { return encodeCheckpoint(w, header, body) })
 }
 
 func encodeCheckpoint(w io.Writer, header any, body func(io.Writer) error) error {
@@ -49,24 +51,45 @@ func encodeCheckpoint(w io.Writer, header any, body func(io.Writer) error) error
 
 // ReadCheckpoint verifies the whole file, decodes its header, and then calls body.
 func (d *Dir) ReadCheckpoint(header any, maxBodyBytes int, body func(io.Reader) error) error {
-	path := d.File(CheckpointFile)
-	file, size, err := infile.Open(path, "checkpoint", int64(maxBodyBytes+maxHeaderBytes))
+	file, size, err := d.OpenInput(CheckpointFile, "checkpoint", int64(maxBodyBytes+maxHeaderBytes))
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s is missing, and the run cannot go on without it: %s", d.File(CheckpointFile), d.startAgain())
+	}
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if err := decodeCheckpoint(file, size, header, body); err != nil {
-		return fmt.Errorf("cannot resume from %s: %w", path, err)
+	err = decodeCheckpoint(file, size, header, body)
+	if errors.Is(err, errDamaged) {
+		err = fmt.Errorf("%w; %s", err, d.startAgain())
+	}
+	if err != nil {
+		return fmt.Errorf("cannot resume from %s: %w", d.File(CheckpointFile), err)
 	}
 	return nil
 }
 
+// checkpointSettings reads only the checkpoint's header, unverified. It gives nil for what it cannot read.
+func (d *Dir) checkpointSettings() config.Values {
+	file, _, err := d.OpenInput(CheckpointFile, "checkpoint", math.MaxInt64)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	var header struct{ Config config.Values }
+	if json.NewDecoder(io.NewSectionReader(file, int64(preambleBytes), maxHeaderBytes)).Decode(&header) != nil {
+		return nil
+	}
+	return header.Config
+}
+
+var errDamaged = errors.New("damaged")
+
 func decodeCheckpoint(file io.ReaderAt, size int64, header any, body func(io.Reader) error) error {
-	const cure = "restore it from a copy, or start again with --config and a new --out"
 	var start [preambleBytes]byte
 	var end [crc32.Size]byte
 	if size < int64(len(start)+len(end)) {
-		return fmt.Errorf("it is cut short, at %d bytes; %s", size, cure)
+		return errkind.Errorf(errDamaged, "it is cut short, at %d bytes", size)
 	}
 	summed := size - int64(len(end))
 	_, startErr := file.ReadAt(start[:], 0)
@@ -75,7 +98,7 @@ func decodeCheckpoint(file io.ReaderAt, size int64, header any, body func(io.Rea
 		return err
 	}
 	if string(start[:len(checkpointMagic)]) != checkpointMagic {
-		return errors.New("it is not a breakout checkpoint; " + cure)
+		return errkind.Errorf(errDamaged, "it is not a breakout checkpoint")
 	}
 	if version := binary.LittleEndian.Uint32(start[len(checkpointMagic):]); version != checkpointVersion {
 		return fmt.Errorf("it has version %d, and this build reads %d; upgrade breakout", version, checkpointVersion)
@@ -86,7 +109,7 @@ func decodeCheckpoint(file io.ReaderAt, size int64, header any, body func(io.Rea
 	}
 	length := binary.LittleEndian.Uint32(start[len(checkpointMagic)+4:])
 	if sum.Sum32() != binary.LittleEndian.Uint32(end[:]) || length > maxHeaderBytes {
-		return errors.New("it is cut short or corrupt: its checksum is wrong; " + cure)
+		return errkind.Errorf(errDamaged, "it is cut short or corrupt: its checksum is wrong")
 	}
 
 	rest := bufio.NewReaderSize(io.NewSectionReader(file, int64(len(start)), summed-int64(len(start))), 1<<16)
@@ -95,7 +118,7 @@ func decodeCheckpoint(file io.ReaderAt, size int64, header any, body func(io.Rea
 		err = json.Unmarshal(text, header)
 	}
 	if err != nil {
-		return fmt.Errorf("its header is corrupt (%w); %s", err, cure)
+		return errkind.Errorf(errDamaged, "its header is corrupt (%w)", err)
 	}
 	return body(rest)
 }

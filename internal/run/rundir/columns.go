@@ -15,16 +15,16 @@ func (d *Dir) Columns(file string, names ...string) (map[string][]float64, error
 	return d.columns(file, names, names)
 }
 
-// OptionalColumns is Columns for a file that may be missing, or lack some of them.
+// OptionalColumns is Columns for a file that may be missing, or lack any but the first.
 func (d *Dir) OptionalColumns(file string, names ...string) (map[string][]float64, error) {
 	if !d.Has(file) {
 		return nil, nil
 	}
-	return d.columns(file, names, nil)
+	return d.columns(file, names, names[:1])
 }
 
 func (d *Dir) columns(file string, names, required []string) (map[string][]float64, error) {
-	data, err := infile.Read(d.File(file), "log", maxLogBytes)
+	data, err := d.Read(file, "log", maxLogBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -32,12 +32,12 @@ func (d *Dir) columns(file string, names, required []string) (map[string][]float
 	if !d.Has(ResultFile) {
 		text = text[:strings.LastIndex(text, "\n")+1] // the last row may be half written
 	}
-	rows, err := table.Parse(text, required...)
+	t, err := table.Parse(text, required...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.File(file), err)
 	}
 	columns := map[string][]float64{}
-	for _, row := range rows {
+	for _, row := range t.Rows {
 		for _, name := range names {
 			value, err := row.Number(name)
 			if err != nil {

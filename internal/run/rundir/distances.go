@@ -3,7 +3,7 @@ package rundir
 import (
 	"fmt"
 
-	"github.com/breakout/breakout/internal/sys/outfile"
+	"github.com/breakout/breakout/internal/sys/folder"
 )
 
 // Rates say how fast a run converged. One that could not be measured is nil.
@@ -31,5 +31,5 @@ func (d *Dir) WriteDistances(distances Distances) error {
 		}
 		table = append(table, '\n')
 	}
-	return outfile.WriteBytes(d.File(DistancesFile), table)
+	return d.Write(DistancesFile, folder.Bytes(table))
 }

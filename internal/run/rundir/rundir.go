@@ -5,16 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
-	"github.com/gofrs/flock"
-
-	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/sys/errkind"
+	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/sys/infile"
-	"github.com/breakout/breakout/internal/sys/outfile"
+	"github.com/breakout/breakout/internal/sys/shell"
 )
 
 // The files of a run.
@@ -29,12 +29,18 @@ const (
 	QValuesFile    = "q_values.f32"
 	DistancesFile  = "distances.csv"
 	CheckpointFile = "checkpoint.ckpt"
+	InitFile       = "init.safetensors"
 	ModelFile      = "model.safetensors"
 	BestFile       = "best.safetensors"
 	ResultFile     = "result.json"
 	ReportFile     = "report.html"
 	lockFile       = ".lock"
 )
+
+// Files lists all that a run may write.
+var Files = append([]string{
+	ConfigFile, ManifestFile, DistancesFile, CheckpointFile, InitFile, ModelFile, BestFile, ResultFile, ReportFile, lockFile,
+}, logFiles[:]...)
 
 // Format is the version of the folder's layout and of its CSV and JSON files.
 const Format = 1
@@ -43,130 +49,161 @@ const maxJSONBytes = 16 << 20
 
 // Manifest says what made a run.
 type Manifest struct {
-	Format   int    `json:"format"`
-	Version  string `json:"version"`
-	Go       string `json:"go"`
-	Emulator string `json:"emulator"`
-	Game     string `json:"game"`
-	ROM      string `json:"rom_md5"`
-	ROMPath  string `json:"rom_path,omitempty"` // only when the user named one
-	CPU      string `json:"cpu"`
-	Kernels  string `json:"kernels"`
+	Format   int           `json:"format"`
+	Version  string        `json:"version"`
+	Go       string        `json:"go"`
+	Emulator string        `json:"emulator"`
+	Game     string        `json:"game"`
+	ROM      string        `json:"rom_md5"`
+	ROMPath  string        `json:"rom_path,omitempty"` // only when the user named one
+	CPU      string        `json:"cpu"`
+	Kernels  string        `json:"kernels"`
+	Init     string        `json:"init_sha256,omitempty"` // of InitFile, if the run began from a model
+	Warnings []string      `json:"warnings,omitempty"`
+	Settings config.Values `json:"settings,omitempty"` // by which an edit to the config is noticed
 }
 
-// Why a run stopped.
-const (
-	EpisodeCap  = "episode_cap"
-	EarlyStop   = "early_stop"
-	Paused      = "paused"
-	Interrupted = "interrupted"
-)
-
-// Result is how far a run got. Only a finished run has a Test, and only that is stored.
-type Result struct {
-	Steps      int     `json:"steps"`
-	Episodes   int     `json:"episodes"`
-	Games      int     `json:"games"`
-	Seconds    float64 `json:"seconds"`
-	StopReason string  `json:"stop_reason"`
-	Rates
-	Test *eval.Result `json:"test,omitempty"`
-	Best *Best        `json:"best,omitempty"`
-}
-
-// Best is the model that the evaluations during training picked. Its test is not on their games.
-type Best struct {
-	Steps int          `json:"steps"`
-	Test  *eval.Result `json:"test"`
-}
-
-// Dir is a run folder.
+// Dir is an open run folder.
 type Dir struct {
-	Path     string
+	*folder.Folder
 	Config   config.Config
 	Manifest Manifest
-	lock     *flock.Flock
-}
-
-// File is the path of one of the run's files.
-func (d *Dir) File(name string) string { return filepath.Join(d.Path, name) }
-
-// Has reports whether one of the run's files exists.
-func (d *Dir) Has(name string) bool {
-	_, err := os.Lstat(d.File(name))
-	return err == nil
+	unlock   func()
 }
 
 // IsRun reports whether a folder holds a run. The config is written last, so a run that was
 // killed while it was being made does not count.
 func IsRun(path string) bool {
-	d := Dir{Path: path}
-	return d.Has(ConfigFile) && d.Has(ManifestFile)
+	_, configErr := os.Lstat(filepath.Join(path, ConfigFile))
+	_, manifestErr := os.Lstat(filepath.Join(path, ManifestFile))
+	return configErr == nil && manifestErr == nil
 }
 
-// Create makes a new run and locks it. It overwrites nothing.
-func Create(path string, c config.Config, manifest Manifest) (*Dir, error) {
-	manifest.Format = Format
-	d := &Dir{Path: path, Config: c, Manifest: manifest}
-	if err := os.MkdirAll(path, 0o777); err != nil {
+// ErrExists is the kind of Create's error for a folder that holds a run.
+var ErrExists = errors.New("a run is there")
+
+// Create makes a new run and locks it. It overwrites nothing. initModel may be nil.
+func Create(path string, c config.Config, manifest Manifest, initModel folder.Fill, warnings io.Writer) (*Dir, error) {
+	f, err := folder.Make(path)
+	if err != nil {
 		return nil, fmt.Errorf("cannot make the run folder: %w; choose another --out", err)
 	}
-	if err := d.checkUnused(); err != nil {
-		return nil, err
-	}
-	if err := d.Lock(); err != nil {
-		return nil, err
-	}
-	err := d.checkUnused() // again, in case another process got there first
-	if err == nil {
-		err = d.writeJSON(ManifestFile, manifest)
-	}
-	if err == nil {
-		err = outfile.WriteBytes(d.File(ConfigFile), c.TOML())
-	}
-	if err != nil {
-		d.Unlock()
+	manifest.Format = Format
+	manifest.Settings = c.Values()
+	d := &Dir{Folder: f, Config: c, Manifest: manifest}
+	if err := d.create(initModel, warnings); err != nil {
+		d.Close()
 		return nil, err
 	}
 	return d, nil
 }
 
-func (d *Dir) checkUnused() error {
-	if IsRun(d.Path) {
-		return fmt.Errorf("%s already holds a run: go on with `breakout train --resume %[1]s`, or choose another --out", d.Path)
+func (d *Dir) create(initModel folder.Fill, warnings io.Writer) error {
+	begunBefore := d.Has(lockFile)
+	if err := d.checkUnused(begunBefore); err != nil {
+		return err
 	}
-	names := append([]string{ConfigFile, CheckpointFile, ModelFile, BestFile, ResultFile, ReportFile, DistancesFile}, logFiles[:]...)
-	if !d.Has(lockFile) {
-		names = append(names, ManifestFile)
+	if err := d.Lock(warnings); err != nil {
+		return err
 	}
-	for _, name := range names {
-		if d.Has(name) {
+	// Again, in case another process got there first.
+	if err := d.checkUnused(true); err != nil {
+		return err
+	}
+	if err := d.writeJSON(ManifestFile, d.Manifest); err != nil {
+		return err
+	}
+	if initModel != nil {
+		if err := d.Write(InitFile, initModel); err != nil {
+			return err
+		}
+	}
+	return d.Write(ConfigFile, folder.Bytes(d.Config.TOML()))
+}
+
+// checkUnused allows only what a killed Create may have left.
+func (d *Dir) checkUnused(begunBefore bool) error {
+	if d.Has(ConfigFile) && d.Has(ManifestFile) {
+		return errkind.Errorf(ErrExists, "%s already holds a run: go on with `%s`, or choose another --out", d.Path, ResumeCommand(d.Path))
+	}
+	for _, name := range Files {
+		if d.Has(name) && (!begunBefore || !slices.Contains([]string{lockFile, ManifestFile, InitFile}, name)) {
 			return fmt.Errorf("a new run would overwrite %s: choose another --out", d.File(name))
 		}
 	}
 	return nil
 }
 
+// ResumeCommand goes on with a run.
+func ResumeCommand(path string) string { return shell.Command("breakout", "train", "--resume", path) }
+
+// startAgain is the cure for a run that cannot go on.
+func (d *Dir) startAgain() string {
+	words := []string{"breakout", "train", "--config", d.File(ConfigFile)}
+	if d.Manifest.Init != "" {
+		words = append(words, "--init", d.File(InitFile))
+	}
+	return fmt.Sprintf("restore it from a copy, or make the same run anew with `%s`", shell.Command(words...))
+}
+
 // Open reads a run's config and manifest, without locking it.
 func Open(path string) (*Dir, error) {
-	d := &Dir{Path: path}
 	if !IsRun(path) {
 		return nil, fmt.Errorf("%s is not a run folder: it needs %s and %s, which `breakout train --out` writes", path, ConfigFile, ManifestFile)
 	}
-	if err := d.readJSON(ManifestFile, &d.Manifest); err != nil {
-		return nil, err
-	}
-	if d.Manifest.Format != Format {
-		return nil, fmt.Errorf("%s has format %d, and this build reads %d: upgrade breakout", d.File(ManifestFile), d.Manifest.Format, Format)
-	}
-	values, err := config.ReadFile(d.File(ConfigFile))
+	f, err := folder.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	if d.Config, err = config.Build(values); err != nil {
-		return nil, fmt.Errorf("%s: %w", d.File(ConfigFile), err)
+	d := &Dir{Folder: f}
+	if err := d.read(); err != nil {
+		d.Close()
+		return nil, err
 	}
 	return d, nil
+}
+
+func (d *Dir) read() error {
+	if err := d.readJSON(ManifestFile, &d.Manifest); err != nil {
+		return err
+	}
+	if d.Manifest.Format != Format {
+		return fmt.Errorf("%s has format %d, and this build reads %d: upgrade breakout", d.File(ManifestFile), d.Manifest.Format, Format)
+	}
+	data, err := d.Read(ConfigFile, "config", config.MaxFileBytes)
+	if err != nil {
+		return err
+	}
+	values, err := config.Parse(data)
+	if err == nil {
+		d.Config, err = config.Build(values)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", d.File(ConfigFile), err)
+	}
+	made := d.Manifest.Settings
+	if made == nil { // the first release kept them only in the checkpoint
+		made = d.checkpointSettings()
+	}
+	return d.CheckSettings(made)
+}
+
+// CheckSettings refuses a config that differs from what the run was made with, if that is known.
+// The edit would have no effect, or else put the run's results under the wrong settings.
+func (d *Dir) CheckSettings(made config.Values) error {
+	if made == nil {
+		return nil
+	}
+	then, err := config.Build(made)
+	if err != nil {
+		return fmt.Errorf("the settings that %s was made with: %w", d.Path, err)
+	}
+	edits := config.Differences([]config.Config{then, d.Config})
+	if len(edits[0]) == 0 {
+		return nil
+	}
+	return fmt.Errorf("the run was made with %s, and %s says %s: put that back. To go on from its weights under other settings, start a new run with `%s` and those settings",
+		config.Describe(edits[0]), d.File(ConfigFile), config.Describe(edits[1]), shell.Command("breakout", "train", "--init", d.Path))
 }
 
 // OwnROM is the --rom that the run began with, if it had one and that is still there.
@@ -177,45 +214,37 @@ func (d *Dir) OwnROM() string {
 	return d.Manifest.ROMPath
 }
 
-// ErrInUse says that another process holds the run.
-var ErrInUse = errors.New("in use by another process")
-
-// Lock takes the run for this process. The system frees the lock if the process dies.
-func (d *Dir) Lock() error {
-	d.lock = flock.New(d.File(lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR)) // NFS locks only what is writable
-	locked, err := d.lock.TryLock()
-	if err != nil {
-		return fmt.Errorf("cannot lock %s: %w", d.Path, err)
+// Lock takes the run for this process, until Unlock or Close. Where there are no locks, it warns.
+func (d *Dir) Lock(warnings io.Writer) (err error) {
+	d.unlock, err = d.TryLock(lockFile)
+	switch {
+	case errors.Is(err, folder.ErrNoLocks):
+		fmt.Fprintf(warnings, "warning: %v, so see to it yourself that no other process trains this run\n", err)
+	case errors.Is(err, folder.ErrInUse):
+		return fmt.Errorf("%w: wait for it to end, or stop it", err)
+	case err != nil:
+		return err
 	}
-	if !locked {
-		return fmt.Errorf("%s is %w: wait for it to end, or stop it", d.Path, ErrInUse)
-	}
+	d.RemoveLeftovers(Files...)
 	return nil
 }
 
-// Unlock gives the run back.
-func (d *Dir) Unlock() { _ = d.lock.Close() }
-
-// Result returns the result of a finished run, and nil for an unfinished one.
-func (d *Dir) Result() (*Result, error) {
-	var r Result
-	err := d.readJSON(ResultFile, &r)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case r.Test == nil || len(r.Test.Scores) == 0 || r.Best != nil && r.Best.Test == nil:
-		return nil, fmt.Errorf("%s has no test scores: delete it and resume the run", d.File(ResultFile))
+// Unlock gives the run back, and keeps the folder open.
+func (d *Dir) Unlock() {
+	if d.unlock != nil {
+		d.unlock()
+		d.unlock = nil
 	}
-	return &r, nil
 }
 
-// WriteResult marks the run as finished.
-func (d *Dir) WriteResult(r *Result) error { return d.writeJSON(ResultFile, r) }
+// Close gives the run back, and lets go of its folder.
+func (d *Dir) Close() {
+	d.Unlock()
+	d.Folder.Close()
+}
 
 func (d *Dir) readJSON(name string, into any) error {
-	data, err := infile.Read(d.File(name), name, maxJSONBytes)
+	data, err := d.Read(name, name, maxJSONBytes)
 	if err != nil {
 		return err
 	}
@@ -230,5 +259,5 @@ func (d *Dir) writeJSON(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	return outfile.WriteBytes(d.File(name), append(data, '\n'))
+	return d.Write(name, folder.Bytes(append(data, '\n')))
 }

@@ -12,16 +12,16 @@ import (
 // logNetwork records where the online network stands, for the convergence rates.
 func (r *run) logNetwork() error {
 	r.logs.Weights(r.agent.Weights())
-	if !r.recordsQ {
+	if r.logs.LacksQ() {
 		return nil
 	}
-	states, err := r.fixedStates()
+	p, err := findProbe(r.emulator, r.options.ROM)
 	if err != nil {
 		return err
 	}
 	var values []float32
-	for i := range states {
-		_, q := r.agent.Best(&states[i])
+	for i := range p.states {
+		_, q := r.agent.Best(&p.states[i])
 		values = append(values, q...)
 	}
 	r.logs.Q(values)

@@ -30,7 +30,6 @@ type run struct {
 	env      *env.Env
 	agent    *agent.Agent
 	seeds    random.Stream
-	recordsQ bool
 
 	meter      *progress.Meter
 	began      mark // when this process took the run up
@@ -142,7 +141,8 @@ func (r *run) endEpisode() error {
 // tick brings Seconds up to date.
 func (r *run) tick() {
 	now := time.Now()
-	r.Seconds, r.clock = r.Seconds+now.Sub(r.clock).Seconds(), now
+	r.Seconds += now.Sub(r.clock).Seconds()
+	r.clock = now
 }
 
 func (r *run) show() {

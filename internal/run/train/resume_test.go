@@ -17,7 +17,6 @@ import (
 
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
-	"github.com/breakout/breakout/internal/sys/outfile"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
@@ -62,6 +61,9 @@ func straight(t *testing.T, c config.Config) map[string]string {
 func finish(t *testing.T, dir string, threads int, want map[string]string) {
 	t.Helper()
 	testkit.Must(Resume(t.Context(), dir, options(threads, Never)))(t)
+	if leftovers := testkit.Must(filepath.Glob(filepath.Join(dir, ".*[0-9]")))(t); len(leftovers) > 0 {
+		t.Errorf("%v were left behind", leftovers)
+	}
 	for name, got := range outcome(t, dir) {
 		if got != want[name] {
 			t.Errorf("%s differs from a straight run's", name)
@@ -91,6 +93,7 @@ func interrupt(t *testing.T, dir string, threads int) {
 
 // TestMain doubles as the process that kill kills. It saves as often as it may.
 func TestMain(m *testing.M) {
+	probeStates = 8 // the episodes here are shorter than valuing all of them
 	if threads, dir, ok := strings.Cut(os.Getenv("RESUME"), " "); ok {
 		o := options(int(threads[0]-'0'), Never)
 		o.CheckpointPeriod, o.Progress, trainPerSave = 0, os.Stdout, 1
@@ -105,13 +108,11 @@ func TestMain(m *testing.M) {
 
 // kill sends SIGKILL at random moments, until two of them have cut a checkpoint short.
 func kill(t *testing.T, dir string, threads int) {
-	rng, partial := rand.New(rand.NewPCG(1, uint64(threads))), filepath.Join(dir, rundir.CheckpointFile+outfile.Suffix)
+	rng := rand.New(rand.NewPCG(1, uint64(threads)))
 	saving := func() bool {
-		_, err := os.Stat(partial)
-		return err == nil
+		return len(testkit.Must(filepath.Glob(filepath.Join(dir, "."+rundir.CheckpointFile+"*")))(t)) > 0
 	}
 	for kills, cut := 0, 0; kills < 5 || cut < 2; kills++ {
-		_ = os.Remove(partial) // so that the next one is this process's
 		child := exec.Command(os.Args[0])
 		child.Env, child.Stderr = append(os.Environ(), fmt.Sprintf("RESUME=%d %s", threads, dir)), os.Stderr
 		progress := testkit.Must(child.StdoutPipe())(t)

@@ -2,11 +2,9 @@ package train
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
-	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/run/config"
@@ -33,21 +31,23 @@ func openRun(dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *run, err er
 	if r.env, err = env.New(emulator, env.Options{Sticky: c.Sticky, MaxNoopFrames: c.MaxNoopFrames, MaxFrames: c.MaxGameFrames}); err != nil {
 		return nil, err
 	}
-	if r.agent, err = agent.New(c.Game, len(emulator.Actions()), c.Settings, o.Threads); err != nil {
+	fresh := !dir.Has(rundir.CheckpointFile) && !dir.HasLogs()
+	if r.agent, err = r.newAgent(fresh); err != nil {
 		return nil, err
 	}
 	r.clock = time.Now()
-	if dir.Has(rundir.CheckpointFile) || dir.HasLogs() {
-		err = r.restore()
-	} else {
+	if fresh {
 		err = r.begin()
+	} else {
+		err = r.restore()
 	}
 	if err != nil {
 		r.close()
 		return nil, err
 	}
 	r.agent.ScaleRate(c.RateShare(r.Episodes))
-	r.began, r.meter = r.now(), progress.New(o.Progress, r.shareDone(c))
+	r.began = r.now()
+	r.meter = progress.New(o.Progress, r.shareDone(c))
 	r.meter.Printf("Training %s in %s from step %d", c.Game, dir.Path, r.Steps)
 	return r, nil
 }
@@ -60,10 +60,9 @@ func (r *run) close() {
 }
 
 func (r *run) begin() (err error) {
-	if r.logs, err = r.dir.OpenLogs(rundir.Positions{}); err != nil {
+	if r.logs, err = r.dir.OpenLogs(rundir.Positions{}, rundir.Rows{}); err != nil {
 		return err
 	}
-	r.recordsQ = true
 	if err := r.logNetwork(); err != nil {
 		return err
 	}
@@ -73,8 +72,8 @@ func (r *run) begin() (err error) {
 func (r *run) restore() error {
 	var saved checkpoint
 	err := r.dir.ReadCheckpoint(&saved, r.config.MemoryBytes(len(r.emulator.Actions())), func(body io.Reader) error {
-		if err := r.checkConfig(saved.Config); err != nil {
-			return err
+		if err := r.dir.CheckSettings(saved.Config); err != nil {
+			return errors.New("it is another run's, with other settings: restore this run's from a copy")
 		}
 		if err := errors.Join(r.emulator.UnmarshalBinary(saved.Emulator), r.env.UnmarshalBinary(saved.Env)); err != nil {
 			return err
@@ -85,26 +84,10 @@ func (r *run) restore() error {
 		return err
 	}
 	r.state = saved.State
-	r.recordsQ = saved.Logs.HasQ()
 	r.scheduleSave(r.clock)
 	r.clock = time.Now()
-	r.logs, err = r.dir.OpenLogs(saved.Logs)
+	r.logs, err = r.dir.OpenLogs(saved.Logs, r.loggedRows(r.config))
 	return err
-}
-
-func (r *run) checkConfig(values config.Values) error {
-	saved, err := config.Build(values)
-	if err != nil {
-		return err
-	}
-	now := r.config.Values()
-	for _, f := range saved.Fields() {
-		if f.String() != now[f.Key] {
-			return fmt.Errorf("it was made with %s = %s, and %s says %s: put that back, or the checkpoint is another run's",
-				f.Key, f, rundir.ConfigFile, now[f.Key])
-		}
-	}
-	return nil
 }
 
 // save writes the checkpoint, then the model.
@@ -114,7 +97,7 @@ func (r *run) save() error {
 		return err
 	}
 	defer r.scheduleSave(start)
-	return r.agent.Model().Save(r.dir.File(rundir.ModelFile))
+	return r.dir.Write(rundir.ModelFile, r.agent.Model().Encode)
 }
 
 // scheduleSave sets the next save by how long the last save or load took.

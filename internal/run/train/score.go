@@ -30,13 +30,14 @@ func (r *run) evalDue() bool {
 // evaluate scores the model as it stands, and keeps it if it is the best so far.
 func (r *run) evaluate(ctx context.Context) error {
 	// No test and no --seed is negative, so these games never give a final score.
-	model, seed := r.agent.Model(), -1-(r.config.Seed^(r.Episodes<<32))
+	seed := -1 - (r.config.Seed ^ (r.Episodes << 32))
+	model := r.agent.Model()
 	result, err := r.play(ctx, model, r.config.EvalGames, seed, io.Discard)
 	if err != nil {
 		return err
 	}
 	if r.BestEval.Steps == 0 || result.Mean >= r.BestEval.Score {
-		if err := model.Save(r.dir.File(rundir.BestFile)); err != nil {
+		if err := r.dir.Write(rundir.BestFile, model.Encode); err != nil {
 			return err
 		}
 		r.BestEval.Steps, r.BestEval.Score = r.Steps, result.Mean
@@ -53,11 +54,13 @@ func (r *run) testBest(ctx context.Context, last *eval.Result) (*rundir.Best, er
 	case 0:
 		return nil, nil
 	case r.Steps:
-		return &rundir.Best{Steps: r.Steps, Test: last}, nil
+		return &rundir.Best{Steps: r.Steps, Test: last}, r.dir.Write(rundir.BestFile, r.agent.Model().Encode)
 	}
-	model, err := agent.LoadModel(r.dir.File(rundir.BestFile))
+	model, err := r.loadModel(rundir.BestFile)
 	if err != nil {
-		return nil, err
+		r.meter.Printf("warning: the result leaves out the best model, of step %d: %v. If you have a copy, put it back, delete %s and resume the run",
+			r.BestEval.Steps, err, rundir.ResultFile)
+		return nil, nil
 	}
 	test, err := r.play(ctx, model, r.config.TestGames, r.config.Seed, r.options.Progress)
 	return &rundir.Best{Steps: r.BestEval.Steps, Test: test}, err

@@ -60,7 +60,9 @@ func (s *state) recentScore() float64 {
 func (s *state) closeEpisode(c config.Config) float64 {
 	s.Episodes++
 	s.Window = append(s.Window[max(0, len(s.Window)+1-c.WindowEpisodes):], s.Current)
-	s.Current, s.Learning, s.EpisodeStart = tally{}, agent.Stats{}, s.now()
+	s.Current = tally{}
+	s.Learning = agent.Stats{}
+	s.EpisodeStart = s.now()
 	var all tally
 	for _, t := range s.Window {
 		all = tally{all.Games + t.Games, all.Score + t.Score}
@@ -76,6 +78,20 @@ func (s *state) closeEpisode(c config.Config) float64 {
 		s.StopReason = rundir.EarlyStop
 	}
 	return mean
+}
+
+// loggedRows numbers the rows that the logs have by now.
+func (s *state) loggedRows(c config.Config) rundir.Rows {
+	upTo := func(last, stride int) (numbers []int) {
+		for n := stride; n < last; n += stride {
+			numbers = append(numbers, n)
+		}
+		if last > 0 {
+			numbers = append(numbers, last)
+		}
+		return numbers
+	}
+	return rundir.Rows{Episodes: upTo(s.Episodes, 1), Games: upTo(s.Games, 1), Evals: upTo(s.Evaluated, max(c.EvalPeriodEpisodes, 1))}
 }
 
 func (s *state) now() mark { return mark{s.Steps, s.Seconds} }

@@ -2,19 +2,19 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"runtime"
 	"time"
 
+	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/machine"
 )
@@ -22,9 +22,10 @@ import (
 // Never is the StopAfterSteps of a run that does not pause.
 const Never = 1 << 62
 
-// Options are the choices that do not change what a run computes.
+// Options say how to go about a run. All but Init leave what it computes as it is.
 type Options struct {
-	ROM              string // empty for the installed one
+	Init             *agent.Model // the weights that Start begins from; nil for random ones
+	ROM              string       // empty for the installed one
 	Threads          int
 	StopAfterSteps   int
 	CheckpointPeriod time.Duration
@@ -32,53 +33,72 @@ type Options struct {
 	OnEpisode        func(shareDone float64) // may be nil
 }
 
+// Outcome is how far a run got. Its folder is unlocked but still open, so that a report goes to the
+// same one. The caller closes it.
+type Outcome struct {
+	*rundir.Result
+	Dir *rundir.Dir
+}
+
 // Start makes a run in a new folder and trains it. When ctx ends, the run is saved and its result
 // says that it was interrupted.
-func Start(ctx context.Context, path string, c config.Config, o Options) (*rundir.Result, error) {
+func Start(ctx context.Context, path string, c config.Config, o Options) (Outcome, error) {
 	emulator, err := ale.OpenFile(o.ROM, c.Game)
 	if err != nil {
-		return nil, err
+		return Outcome{}, err
 	}
 	defer emulator.Close()
-	manifest := rundir.Manifest{
-		Version: machine.Version(), Go: runtime.Version(), Emulator: "ALE " + install.EmulatorVersion,
-		Game: c.Game, ROM: emulator.MD5(), CPU: machine.CPU(), Kernels: kernel.Path(),
+	if err := checkStart(path, c, emulator, o); err != nil {
+		return Outcome{}, err
 	}
-	if os.Getenv(install.LibraryVariable) != "" {
-		manifest.Emulator = "the user's own build of ALE"
-	}
-	if o.ROM != "" {
-		if manifest.ROMPath, err = filepath.Abs(o.ROM); err != nil {
-			return nil, err
-		}
-	}
-	dir, err := rundir.Create(path, c, manifest)
+	manifest, err := newManifest(emulator, o)
 	if err != nil {
-		return nil, err
+		return Outcome{}, err
 	}
-	defer dir.Unlock()
-	return drive(ctx, dir, emulator, o)
+	var initModel folder.Fill
+	if o.Init != nil {
+		initModel = o.Init.Encode
+	}
+	dir, err := rundir.Create(path, c, manifest, initModel, o.Progress)
+	if err != nil {
+		return Outcome{}, err
+	}
+	result, err := drive(ctx, dir, emulator, o)
+	return leave(dir, result, err)
 }
 
 // Resume goes on with a run. For a finished run it returns the result.
-func Resume(ctx context.Context, path string, o Options) (*rundir.Result, error) {
+func Resume(ctx context.Context, path string, o Options) (Outcome, error) {
 	dir, err := rundir.Open(path)
 	if err != nil {
+		return Outcome{}, err
+	}
+	result, err := resume(ctx, dir, o)
+	return leave(dir, result, err)
+}
+
+func leave(dir *rundir.Dir, result *rundir.Result, err error) (Outcome, error) {
+	if err != nil {
+		dir.Close()
+		return Outcome{}, err
+	}
+	dir.Unlock()
+	return Outcome{result, dir}, nil
+}
+
+func resume(ctx context.Context, dir *rundir.Dir, o Options) (*rundir.Result, error) {
+	if err := dir.Lock(o.Progress); err != nil {
 		return nil, err
 	}
-	if err := dir.Lock(); err != nil {
-		return nil, err
-	}
-	defer dir.Unlock()
-	if result, err := dir.Result(); result != nil || err != nil {
+	result, err := dir.Result()
+	// A finished run whose model was deleted gets it back from the checkpoint.
+	if err != nil || result != nil && (dir.Has(rundir.ModelFile) || !dir.Has(rundir.CheckpointFile)) {
 		return result, err
 	}
 	if err := dir.Config.FitsIn(machine.MemoryBytes()); err != nil {
 		return nil, err
 	}
-	if o.ROM == "" {
-		o.ROM = dir.OwnROM()
-	}
+	o.ROM = cmp.Or(o.ROM, dir.OwnROM(), install.InstalledRelease(dir.Manifest.ROM))
 	emulator, err := ale.OpenFile(o.ROM, dir.Config.Game)
 	if err != nil {
 		return nil, err
@@ -95,6 +115,9 @@ func Resume(ctx context.Context, path string, o Options) (*rundir.Result, error)
 }
 
 func drive(ctx context.Context, dir *rundir.Dir, emulator *ale.Emulator, o Options) (*rundir.Result, error) {
+	for _, warning := range dir.Manifest.Warnings {
+		fmt.Fprintln(o.Progress, "warning:", warning)
+	}
 	r, err := openRun(dir, emulator, o)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,8 @@ package train
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -9,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/testkit"
@@ -45,7 +48,7 @@ func TestAFinishedRunDropsItsReplayAndOnlyReports(t *testing.T) {
 		t.Errorf("%d bytes were dropped, and the result is %+v", dropped, first)
 	}
 	again := testkit.Must(Resume(t.Context(), dir, options(2, 5)))(t)
-	if !reflect.DeepEqual(first, again) || !bytes.Equal(finished, testkit.Read(t, dir, rundir.CheckpointFile)) {
+	if !reflect.DeepEqual(first.Result, again.Result) || !bytes.Equal(finished, testkit.Read(t, dir, rundir.CheckpointFile)) {
 		t.Errorf("resuming changed the run: %+v", again)
 	}
 }
@@ -59,7 +62,7 @@ func TestTheBestModelIsKeptAndTestedOnOtherGames(t *testing.T) {
 			t.Fatal("the last model is always the best")
 		}
 		dir = t.TempDir()
-		result = testkit.Must(Start(t.Context(), dir, c, options(2, Never)))(t)
+		result = testkit.Must(Start(t.Context(), dir, c, options(2, Never)))(t).Result
 	}
 	evals := testkit.Must(testkit.Must(rundir.Open(dir))(t).Columns(rundir.EvalsFile, "steps", "score"))(t)
 	best := slices.Index(evals["steps"], float64(result.Best.Steps))
@@ -141,5 +144,21 @@ func TestBadLearningIsReported(t *testing.T) {
 		if !strings.Contains(said.String(), want) {
 			t.Errorf("no %q in:\n%s", want, &said)
 		}
+	}
+}
+
+// Published rates rest on these states.
+func TestTheFixedStatesNeverChange(t *testing.T) {
+	defer func(few int) { probeStates = few }(probeStates)
+	probeStates = 256
+	sum, distinct := sha256.New(), map[env.Observation]bool{}
+	for _, state := range testkit.Must(playProbe("", "breakout"))(t).states {
+		distinct[state] = true
+		for _, frame := range state {
+			sum.Write(frame[:])
+		}
+	}
+	if got := fmt.Sprintf("%.8x", sum.Sum(nil)); got != "b656f49b86f8f595" || len(distinct) < 240 {
+		t.Errorf("%d distinct states have the hash %s", len(distinct), got)
 	}
 }

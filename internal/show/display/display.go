@@ -8,8 +8,12 @@ import (
 	"io"
 	"log"
 	"os"
+	"os/exec"
+	"regexp"
 	"runtime"
+	"slices"
 
+	"github.com/ebitengine/purego"
 	"github.com/go-gl/glfw/v3.3/glfw"
 )
 
@@ -50,14 +54,45 @@ func probe() (found string, err error) {
 	defer glfw.Terminate()
 	mode := monitor.GetVideoMode()
 
-	cause = errors.New("the display has no OpenGL 3.2; a driver such as Mesa's provides it")
+	api, needs := askAsEbitenDoes()
+	cause = fmt.Errorf("the display has no %s; a driver such as Mesa's provides it", needs)
 	glfw.WindowHint(glfw.Visible, glfw.False)
-	glfw.WindowHint(glfw.ContextVersionMajor, 3)
-	glfw.WindowHint(glfw.ContextVersionMinor, 2)
 	window, err := glfw.CreateWindow(16, 16, "", nil, nil)
 	if window == nil || err != nil {
 		return "", cause
 	}
-	return fmt.Sprintf("%d×%d, OpenGL %d.%d", mode.Width, mode.Height,
-		window.GetAttrib(glfw.ContextVersionMajor), window.GetAttrib(glfw.ContextVersionMinor)), nil
+	return fmt.Sprintf("%d×%d, %s %d.%d", mode.Width, mode.Height,
+		api, window.GetAttrib(glfw.ContextVersionMajor), window.GetAttrib(glfw.ContextVersionMinor)), nil
+}
+
+// askAsEbitenDoes sets the hints of Ebiten 2.8, which takes OpenGL ES whenever that library is
+// installed, and does not fall back.
+func askAsEbitenDoes() (api, needs string) {
+	glfw.WindowHint(glfw.ContextVersionMajor, 3)
+	if !hasGLES() {
+		glfw.WindowHint(glfw.ContextVersionMinor, 2)
+		return "OpenGL", "OpenGL 3.2"
+	}
+	glfw.WindowHint(glfw.ClientAPI, glfw.OpenGLESAPI)
+	glfw.WindowHint(glfw.ContextVersionMinor, 0)
+	if glxOffersGLES() {
+		return "OpenGL ES", "OpenGL ES 3.0 through GLX"
+	}
+	glfw.WindowHint(glfw.ContextCreationAPI, glfw.EGLContextAPI)
+	return "OpenGL ES", "OpenGL ES 3.0 through EGL (with glxinfo installed, GLX would do)"
+}
+
+func hasGLES() bool {
+	return slices.ContainsFunc([]string{"", ".2", ".1", ".0"}, func(version string) bool {
+		_, err := purego.Dlopen("libGLESv2.so"+version, purego.RTLD_LAZY)
+		return err == nil
+	})
+}
+
+// The extensions that both the client and the server have are the indented lines under this heading.
+var glxExtensionForGLES = regexp.MustCompile(`(?m)^GLX extensions:\n(    .*\n)*    .*\bGLX_EXT_create_context_es2_profile\b`)
+
+func glxOffersGLES() bool {
+	info, err := exec.Command("glxinfo").Output()
+	return err == nil && glxExtensionForGLES.Match(info)
 }

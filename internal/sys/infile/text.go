@@ -9,9 +9,9 @@ import (
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Text decodes UTF-8, or UTF-16 with a byte order mark, and ends every line with a plain newline.
+// Text decodes what a byte order mark announces, and ends every line with a plain newline. Other
+// bytes stay as they are, so a user's notes survive being written back.
 func Text(data []byte) string {
-	// This decoder replaces what it cannot read, so it does not fail.
-	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return lineEnds.Replace(strings.ToValidUTF8(string(text), "\ufffd"))
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot read
+	return lineEnds.Replace(string(text))
 }

@@ -51,9 +51,7 @@ func TestTheROMsVariableReplacesTheInstalledFolder(t *testing.T) {
 
 // withClient makes an empty home, and puts a script in the place of the conda client.
 func withClient(t *testing.T, script string) {
-	client := testkit.File(t, "micromamba", []byte("#!/bin/sh\n"+script))
-	testkit.Check(t, os.Chmod(client, 0o700))
-	t.Setenv("PATH", filepath.Dir(client)+":"+os.Getenv("PATH"))
+	testkit.OnPath(t, "micromamba", `[ "$2" != --help ] || exec echo --no-default-packages`+"\n"+script)
 	t.Setenv(install.HomeVariable, t.TempDir())
 }
 
@@ -80,6 +78,38 @@ func TestSetupFetchesNothingTwiceAndNoticesDamage(t *testing.T) {
 	testkit.Check(t, os.Truncate(testkit.Must(install.Library())(t), 5000))
 	_, err := install.Library()
 	testkit.Refused(t, err, "checksum", "breakout setup")
+}
+
+func TestSetupIgnoresWhatTheUserWantsInEveryEnvironment(t *testing.T) {
+	withClient(t, `echo "$@"; exit 1`)
+	testkit.Refused(t, install.Setup(t.Context(), "", io.Discard), "--no-pin", "--no-default-packages")
+}
+
+func TestTheUsersROMsStayAndWhatTheyReplaceIsKept(t *testing.T) {
+	installed, fetched := testkit.Must(install.Home())(t), testkit.Must(install.FindROM("", "amidar"))(t)
+	withClient(t, `dir=$4/lib/python3.9/site-packages/atari_py; mkdir -p "$dir"; cp -R '`+installed+`/roms' "$dir/atari_roms"`)
+	home := testkit.Must(install.Home())(t)
+	testkit.Check(t, os.CopyFS(filepath.Join(home, "ale"), os.DirFS(filepath.Join(installed, "ale"))))
+	own := []byte("the user's release")
+	install.Pretend(t, fmt.Sprintf("%x", md5.Sum(own)), "amidar")
+	both := testkit.File(t, "both.zip", zipped(t, map[string][]byte{"a": own, "b": fetched.Data}))
+
+	for _, source := range []string{testkit.File(t, "first", fetched.Data), both, ""} {
+		testkit.Check(t, install.Setup(t.Context(), source, io.Discard))
+	}
+	if !bytes.Equal(rom(t, "amidar"), own) || len(rom(t, "pong")) == 0 || !bytes.Equal(testkit.Read(t, install.InstalledRelease(fetched.MD5)), fetched.Data) {
+		t.Errorf("Amidar is %.20q", rom(t, "amidar"))
+	}
+}
+
+func TestAnArchiveThatIsNoZipMustBeUnpacked(t *testing.T) {
+	packed := testkit.File(t, "roms.tar.gz", append([]byte{0x1f, 0x8b}, make([]byte, 1<<20)...))
+	for _, source := range []string{
+		packed, filepath.Dir(packed), testkit.File(t, "download", []byte("Rar!")), testkit.File(t, "a.zip", zipped(t, map[string][]byte{"ROMS.zip": {1}})),
+	} {
+		_, err := install.Scan(source)
+		testkit.Refused(t, err, "unpack it first")
+	}
 }
 
 func FuzzScan(f *testing.F) {

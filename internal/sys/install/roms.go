@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"cmp"
 	"crypto/md5"
-	_ "embed"
 	"errors"
 	"fmt"
 	"io"
@@ -15,13 +14,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/infile"
-	"github.com/breakout/breakout/internal/sys/settings"
 )
-
-// DefaultGame is played when no game is named.
-const DefaultGame = "breakout"
 
 // Limits on what is searched for ROMs.
 const (
@@ -29,20 +23,6 @@ const (
 	maxZipBytes = 256 << 20
 	maxFiles    = 50_000
 )
-
-//go:embed checksums.txt
-var checksumList string
-
-// gameOf maps the MD5 of each ROM that ALE can play to its game. Lines marked atari-py are the
-// releases that the fetched package holds, where they differ from those that ale-py lists.
-var gameOf = func() map[string]string {
-	games := map[string]string{}
-	for line := range strings.Lines(checksumList) {
-		fields := strings.Fields(line)
-		games[fields[0]] = strings.TrimSuffix(fields[1], ".bin")
-	}
-	return games
-}()
 
 // A ROM is a cartridge that ALE knows.
 type ROM struct {
@@ -53,18 +33,6 @@ type ROM struct {
 
 // FileName is the name under which ALE recognises the ROM.
 func (r ROM) FileName() string { return r.Game + ".bin" }
-
-// Games lists the games that ALE can play.
-func Games() []string { return slices.Compact(slices.Sorted(maps.Values(gameOf))) }
-
-// ErrUnknownGame is the kind of GameName's error.
-var ErrUnknownGame = errors.New("unknown game")
-
-// GameName returns ALE's name for a game, however it is spelt.
-func GameName(name string) (string, error) {
-	game, err := settings.Choose("game", name, Games())
-	return game, errkind.Mark(ErrUnknownGame, err)
-}
 
 // ROMsDir is the folder that is searched for a game by name.
 func ROMsDir() (string, error) {
@@ -118,10 +86,29 @@ func installedROM(game string) (ROM, error) {
 	if os.Getenv(ROMsVariable) != "" {
 		return ROM{}, fmt.Errorf("no ROM of %s in %s (%s): put one there, unset the variable, or pass --rom", game, dir, ROMsVariable)
 	}
+	if !slices.Contains(fetchedGames(), game) {
+		return ROM{}, fmt.Errorf("no ROM of %s in %s, and `breakout setup` lacks that game: pass your own with --rom, or install it with `breakout setup --rom`", game, dir)
+	}
 	return ROM{}, fmt.Errorf("no ROM of %s in %s: run `breakout setup`, or pass your own with --rom", game, dir)
 }
 
-// Scan returns, by game, the ROMs in a file, a folder or a zip. It knows them by content alone.
+// InstalledRelease returns the path of a ROM that `setup --rom` has set aside for another release,
+// or "" if there is none.
+func InstalledRelease(md5 string) string {
+	home, err := Home()
+	path := setAsidePath(home, ROM{Game: releases[md5].game, MD5: md5})
+	if _, statErr := os.Stat(path); err != nil || statErr != nil {
+		return ""
+	}
+	return path
+}
+
+func setAsidePath(home string, rom ROM) string {
+	return filepath.Join(home, "replaced-roms", rom.MD5, rom.FileName())
+}
+
+// Scan returns, by game, the ROMs in a file, a folder or a zip. It knows them by content alone, and
+// of two releases takes the one that ALE lists.
 func Scan(source string) (map[string]ROM, error) {
 	s := scanner{found: map[string]ROM{}}
 	var err error
@@ -129,6 +116,9 @@ func Scan(source string) (map[string]ROM, error) {
 		err = s.folder(source)
 	} else {
 		err = s.file(source)
+	}
+	if len(s.found) == 0 && s.packed != "" {
+		err = fmt.Errorf("%s is an archive that breakout cannot look into: unpack it first, and name the folder or the zip that comes out", s.packed)
 	}
 	if err == nil && len(s.found) == 0 {
 		err = fmt.Errorf("%s holds no ROM that ALE knows: see roms-instructions for the checksums", source)
@@ -139,8 +129,17 @@ func Scan(source string) (map[string]ROM, error) {
 var errTooManyFiles = fmt.Errorf("more than %d files to search for ROMs: name a smaller folder or zip", maxFiles)
 
 type scanner struct {
-	found map[string]ROM
-	files int
+	found  map[string]ROM
+	files  int
+	packed string // an archive that was passed over
+}
+
+// archiveStarts are the first bytes of gzip, bzip2, xz, Zstandard, RAR and 7-Zip files.
+var archiveStarts = []string{"\x1f\x8b", "BZh", "\xfd7zXZ", "\x28\xb5\x2f\xfd", "Rar!", "7z\xbc\xaf"}
+
+func isArchive(name, start string) bool {
+	return slices.ContainsFunc(archiveStarts, func(magic string) bool { return strings.HasPrefix(start, magic) }) ||
+		slices.Contains([]string{".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".rar", ".7z", ".zip"}, strings.ToLower(filepath.Ext(name)))
 }
 
 func (s *scanner) folder(dir string) error {
@@ -161,12 +160,17 @@ func (s *scanner) file(path string) error {
 		return err
 	}
 	defer file.Close()
-	var magic [4]byte
-	if n, _ := file.ReadAt(magic[:], 0); string(magic[:n]) == "PK\x03\x04" {
-		if err := s.archive(file, size); err != nil {
+	var magic [8]byte
+	n, _ := file.ReadAt(magic[:], 0) // a short file is refused below
+	start := string(magic[:n])
+	if strings.HasPrefix(start, "PK\x03\x04") {
+		if err := s.archive(path, file, size); err != nil {
 			return fmt.Errorf("cannot read the zip %s: %w", path, err)
 		}
 		return nil
+	}
+	if isArchive(path, start) && !strings.EqualFold(filepath.Ext(path), ".zip") {
+		s.packed = path
 	}
 	switch {
 	case size == 0:
@@ -177,7 +181,7 @@ func (s *scanner) file(path string) error {
 	return s.identify(file, path)
 }
 
-func (s *scanner) archive(r io.ReaderAt, size int64) error {
+func (s *scanner) archive(path string, r io.ReaderAt, size int64) error {
 	archive, err := zip.NewReader(r, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // nothing is unpacked, so names do not matter
 		return err
@@ -186,26 +190,32 @@ func (s *scanner) archive(r io.ReaderAt, size int64) error {
 		if s.files++; s.files > maxFiles {
 			return errTooManyFiles
 		}
+		if isArchive(entry.Name, "") {
+			s.packed = fmt.Sprintf("%.200s in %s", entry.Name, path)
+		}
 		if entry.UncompressedSize64 > maxROMBytes {
 			continue
 		}
 		if contents, err := entry.Open(); err == nil {
-			_, _ = s.identify(contents, ""), contents.Close()
+			_ = s.identify(contents, "") // a zip may hold anything beside its ROMs
+			_ = contents.Close()
 		}
 	}
 	return nil
 }
 
-func (s *scanner) identify(r io.Reader, path string) error {
-	data, err := io.ReadAll(io.LimitReader(r, maxROMBytes))
+func (s *scanner) identify(from io.Reader, path string) error {
+	data, err := io.ReadAll(io.LimitReader(from, maxROMBytes))
 	if err != nil {
 		return err
 	}
 	sum := fmt.Sprintf("%x", md5.Sum(data))
-	game, ok := gameOf[sum]
+	r, ok := releases[sum]
 	if !ok {
 		return fmt.Errorf("%s is not a ROM that ALE knows (its MD5 is %s): it may be damaged or another release; see roms-instructions", path, sum)
 	}
-	s.found[game] = ROM{game, sum, data, path}
+	if _, second := s.found[r.game]; !second || !r.is(markOther) {
+		s.found[r.game] = ROM{r.game, sum, data, path}
+	}
 	return nil
 }

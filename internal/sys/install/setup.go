@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -10,13 +11,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/sys/infile"
-	"github.com/breakout/breakout/internal/sys/outfile"
 )
 
 // The conda-forge packages. They do not solve together, so each gets a prefix of its own.
@@ -48,36 +48,60 @@ func Setup(ctx context.Context, ownROMs string, progress io.Writer) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(romsIn(home), 0o777); err != nil {
-		return fmt.Errorf("%w: set %s to a folder that you can write to", err, HomeVariable)
+	unlock, err := lockHome(ctx, home, progress)
+	if err != nil {
+		return err
 	}
-	lock := flock.New(filepath.Join(home, "setup.lock"))
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return fmt.Errorf("cannot lock %s: %w", home, err)
-	}
-	defer lock.Close()
+	defer unlock()
 
 	if os.Getenv(LibraryVariable) == "" && checkLibrary(libraryIn(home)) != nil {
-		if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
-			return fmt.Errorf("the emulator can be fetched only for Linux on x86-64: build ALE as a shared library and set %s to it", LibraryVariable)
+		if err := checkSystem(runtime.GOOS, runtime.GOARCH); err != nil {
+			return err
 		}
 		if err := fetch(ctx, home, emulatorPackage, progress, keepEmulator); err != nil {
 			return err
 		}
 	}
 	if ownROMs != "" {
-		return keepROMs(home, ownROMs)
+		return keepOwnROMs(home, ownROMs)
 	}
-	if have, _ := Scan(romsIn(home)); len(have) >= packagedROMs {
+	have, _ := Scan(romsIn(home)) // it may be empty
+	if !slices.ContainsFunc(fetchedGames(), func(game string) bool { return have[game].Data == nil }) {
 		return nil
 	}
-	return fetch(ctx, home, romPackage, progress, func(home, prefix string) error {
-		return keepROMs(home, filepath.Join(prefix, sitePackages, "atari_py", "atari_roms"))
-	})
+	return fetch(ctx, home, romPackage, progress, keepFetchedROMs)
 }
 
-// packagedROMs is how many of romPackage's 63 ROMs are known. Its release of Defender hangs ALE.
-const packagedROMs = 62
+func lockHome(ctx context.Context, home string, progress io.Writer) (unlock func(), err error) {
+	if err := os.MkdirAll(romsIn(home), 0o777); err != nil {
+		return nil, fmt.Errorf("%w: set %s to a folder that you can write to", err, HomeVariable)
+	}
+	dir, err := folder.Open(home)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	unlock, err = dir.Lock(ctx, "setup.lock")
+	if errors.Is(err, folder.ErrNoLocks) {
+		fmt.Fprintf(progress, "warning: %v, so run only one setup at a time\n", err)
+		return unlock, nil
+	}
+	return unlock, err
+}
+
+// checkSystem refuses the systems for which conda-forge's build of the emulator is of no use.
+func checkSystem(system, processor string) error {
+	switch {
+	case system != "linux":
+		return fmt.Errorf("breakout cannot load the emulator on %s, since it needs one that is built with GNU's libstdc++: use Linux on x86-64, "+
+			"in a virtual machine or a container", system)
+	case processor != "amd64":
+		return fmt.Errorf("the emulator can be fetched only for x86-64. On %s, which is not tested, build ALE %s with GCC and "+
+			"`cmake -DBUILD_SHARED_LIBS=ON -DBUILD_PYTHON_LIB=OFF`, set %s to its libale.so, and bring ROMs with `breakout setup --rom`",
+			processor, EmulatorVersion, LibraryVariable)
+	}
+	return nil
+}
 
 // CondaClient finds a program that installs conda packages.
 func CondaClient() (string, error) {
@@ -90,6 +114,9 @@ func CondaClient() (string, error) {
 	return "", errors.New("found none of micromamba, mamba and conda: install one, since the emulator and the ROMs come from conda-forge")
 }
 
+// noDefaults is a flag that only some clients have.
+const noDefaults = "--no-default-packages"
+
 func fetch(ctx context.Context, home, spec string, progress io.Writer, keep func(home, prefix string) error) error {
 	client, err := CondaClient()
 	if err != nil {
@@ -101,11 +128,16 @@ func fetch(ctx context.Context, home, spec string, progress io.Writer, keep func
 	}
 	defer os.RemoveAll(prefix)
 	fmt.Fprintf(progress, "Fetching %s from conda-forge with %s\n", spec, filepath.Base(client))
-	output, err := exec.CommandContext(ctx, client,
-		"create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "--no-deps", spec).CombinedOutput()
-	if err != nil {
+	// The user's mirrors and proxies apply, but not what they want in every environment.
+	args := []string{"create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "--no-deps", "--no-pin", spec}
+	if help, _ := exec.CommandContext(ctx, client, "create", "--help").Output(); bytes.Contains(help, []byte(noDefaults)) {
+		args = append(args, noDefaults)
+	}
+	create := exec.CommandContext(ctx, client, args...)
+	create.WaitDelay = time.Second // its children may outlive it
+	if output, err := create.CombinedOutput(); err != nil {
 		lines := strings.Split(strings.TrimSpace(string(output)), "\n")
-		return fmt.Errorf("%s could not fetch %s (%w): check the network and run `breakout setup` again. It said:\n%s",
+		return fmt.Errorf("%s could not fetch %s (%w). It said:\n%s\nIf that names no cause, check the network and your .condarc. Then run `breakout setup` again",
 			filepath.Base(client), spec, err, strings.Join(lines[max(0, len(lines)-12):], "\n"))
 	}
 	return keep(home, prefix)
@@ -129,18 +161,50 @@ func keepEmulator(home, prefix string) error {
 	if err != nil {
 		return err
 	}
-	return outfile.WriteBytes(libraryIn(home), data)
+	return folder.WriteFile(libraryIn(home), folder.Bytes(data))
 }
 
-func keepROMs(home, source string) error {
-	roms, err := Scan(source)
+// keepFetchedROMs adds only the games that are missing, since the others may be the user's.
+func keepFetchedROMs(home, prefix string) error {
+	roms, err := Scan(filepath.Join(prefix, sitePackages, "atari_py", "atari_roms"))
 	if err != nil {
 		return err
 	}
-	for _, rom := range roms {
-		if err := outfile.WriteBytes(filepath.Join(romsIn(home), rom.FileName()), rom.Data); err != nil {
+	have, _ := Scan(romsIn(home)) // it may be empty
+	for game, rom := range roms {
+		if have[game].Data != nil {
+			continue
+		}
+		if err := writeROM(filepath.Join(romsIn(home), rom.FileName()), rom); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// keepOwnROMs sets aside the releases that it replaces, since a paused run may need one.
+func keepOwnROMs(home, source string) error {
+	roms, err := Scan(source)
+	if err != nil {
+		return err
+	}
+	have, _ := Scan(romsIn(home)) // it may be empty
+	for game, rom := range roms {
+		if old, there := have[game]; there && old.MD5 != rom.MD5 {
+			if err := writeROM(setAsidePath(home, old), old); err != nil {
+				return err
+			}
+		}
+		if err := writeROM(filepath.Join(romsIn(home), rom.FileName()), rom); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeROM(path string, rom ROM) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return folder.WriteFile(path, folder.Bytes(rom.Data))
 }

@@ -29,13 +29,21 @@ const barSteps = 1000
 func New(out io.Writer, done float64) *Meter {
 	now := time.Now()
 	m := &Meter{out: out, period: 10 * time.Second, start: now, shown: now, firstDone: done}
-	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if isTerminal(out) {
 		m.period = 250 * time.Millisecond
 		m.bar = progressbar.NewOptions(barSteps,
 			progressbar.OptionSetWriter(out), progressbar.OptionSetWidth(10), progressbar.OptionSetPredictTime(false),
 			progressbar.OptionSetElapsedTime(false), progressbar.OptionShowDescriptionAtLineEnd(), progressbar.OptionUseANSICodes(true))
 	}
 	return m
+}
+
+func isTerminal(out io.Writer) bool {
+	if wrapper, ok := out.(interface{ Unwrap() io.Writer }); ok {
+		out = wrapper.Unwrap()
+	}
+	file, ok := out.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // Due reports whether it is time to Show again.

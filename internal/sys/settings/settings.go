@@ -5,15 +5,10 @@ package settings
 import (
 	"cmp"
 	"fmt"
-	"math"
-	"math/big"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 )
 
 // A Field is one setting of one struct.
@@ -38,37 +33,6 @@ func Fields(pointer any, listed Choices) []Field {
 		}
 	}
 	return fields
-}
-
-// Fold reduces a name to its letters and digits, so that case and separators do not matter.
-func Fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune("-_ \t\u00a0'’", r) {
-			return -1
-		}
-		return r
-	}, strings.ToLower(name))
-}
-
-// Choose returns the choice that name spells. Its error calls the name a `what`, and suggests the nearest.
-func Choose(what, name string, choices []string) (string, error) {
-	folded, nearest, least := Fold(name), "", math.MaxInt
-	for _, choice := range choices {
-		if Fold(choice) == folded {
-			return choice, nil
-		}
-		distance := levenshtein.ComputeDistance(folded[:min(len(folded), 64)], Fold(choice))
-		if len(folded) >= 4 && strings.Contains(Fold(choice), folded) {
-			distance = 2
-		}
-		if distance < least {
-			nearest, least = choice, distance
-		}
-	}
-	if len(choices) <= 6 {
-		return "", fmt.Errorf("unknown %s %.64q: use one of %s", what, name, strings.Join(choices, ", "))
-	}
-	return "", fmt.Errorf("unknown %s %.64q: did you mean %s?", what, name, nearest)
 }
 
 // Find returns the field that key spells.
@@ -108,35 +72,6 @@ func (f Field) Compare(other Field) int {
 
 // Copy takes the value of the same setting in another struct.
 func (f Field) Copy(other Field) { f.value.Set(other.value) }
-
-var decimal = regexp.MustCompile(`^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$`)
-
-func number(text string) (*big.Rat, error) {
-	plain := strings.ReplaceAll(strings.TrimSpace(text), "_", "")
-	if len(plain) <= 64 && decimal.MatchString(plain) {
-		if exact, ok := new(big.Rat).SetString(plain); ok {
-			return exact, nil
-		}
-	}
-	if strings.Contains(text, ",") {
-		return nil, fmt.Errorf("%.64q is not a number: write it with a decimal point and no commas", text)
-	}
-	return nil, fmt.Errorf("%.64q is not a number", text)
-}
-
-// Count reads a whole number, which may be written like 4e5 or 400_000.
-func Count(text string) (int, error) {
-	exact, err := number(text)
-	switch {
-	case err != nil:
-		return 0, err
-	case !exact.IsInt():
-		return 0, fmt.Errorf("%s is not a whole number", text)
-	case !exact.Num().IsInt64():
-		return 0, fmt.Errorf("%s is too large", text)
-	}
-	return int(exact.Num().Int64()), nil
-}
 
 // Set reads text into the field and checks it.
 func (f Field) Set(text string) error {

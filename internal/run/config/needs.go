@@ -1,0 +1,54 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/replay"
+)
+
+// negativeRewards are the games known to take points away.
+var negativeRewards = []string{
+	"boxing", "carnival", "double_dunk", "fishing_derby", "ice_hockey", "journey_escape", "pitfall", "pong", "private_eye", "skiing", "surround", "tennis",
+}
+
+// CheckRewards refuses to start the paper's head on a game that is known, or was seen, to take points away.
+func (c Config) CheckRewards(seenNegative bool) error {
+	if c.Head == nn.PaperHead && (seenNegative || slices.Contains(negativeRewards, c.Game)) {
+		return fmt.Errorf("%s gives negative rewards, and the paper's head has no negative Q-values: use --head linear", c.Game)
+	}
+	return nil
+}
+
+// FitsIn refuses settings that need more than the given memory.
+func (c Config) FitsIn(memoryBytes int) error {
+	if need := c.MemoryBytes(nn.MaxActions); memoryBytes > 0 && need > memoryBytes {
+		return fmt.Errorf("these settings need about %.1f GB of memory, and there is %.1f GB: lower buffer_size (7 KB a step) or batch_size",
+			float64(need)/1e9, float64(memoryBytes)/1e9)
+	}
+	return nil
+}
+
+// DiskBytes estimates what a run's folder takes at its peak, when a new checkpoint stands beside the
+// last, and once it has finished.
+func (c Config) DiskBytes(actions int) (peak, finished int) {
+	const (
+		logBytesPerEpisode = 36 << 10 // a sketch of the weights, Q-values, and rows
+		smallBytes         = 1 << 20  // the checkpoints' headers, and the report
+	)
+	model := 4 * nn.Shape{Head: c.Head, Actions: actions, Layers: c.HeadLayers, Width: c.HeadWidth}.Size()
+	networks := int(nn.Parts) * model
+	if c.AverageCopies > 0 {
+		networks += model
+	}
+	finished = smallBytes + networks + model + c.Episodes*logBytesPerEpisode
+	if c.EvalPeriodEpisodes > 0 {
+		finished += model
+	}
+	steps := c.BufferSize
+	if c.EpisodeSteps > 0 {
+		steps = min(steps, c.Episodes*c.EpisodeSteps)
+	}
+	return finished + networks + 2*steps*replay.SlotBytes, finished
+}
