@@ -58,13 +58,11 @@ func New(game string, actions int, settings Settings, threads int) (_ *Agent, er
 		return nil, err
 	}
 	a := &Agent{settings: settings, game: game, shape: settings.shape(actions), rateShare: 1, pool: pool.New(min(threads, maxThreads))}
-	if a.backend, err = backends.New(settings.Backend, a.shape, a.pool); err == nil {
-		a.store, err = replay.NewStore(settings.BufferSize, settings.lagSteps())
-	}
-	if err != nil {
+	if a.backend, err = backends.New(settings.Backend, a.shape, a.pool); err != nil {
 		a.pool.Close()
 		return nil, err
 	}
+	a.store = replay.NewStore(settings.BufferSize, settings.lagSteps())
 	a.head = a.shape.NewHead()
 	a.policy = newPolicy(a.backend, a.shape)
 	a.sampler = replay.Chains{Length: settings.ChainLength, ReturnSteps: settings.ReturnSteps}
@@ -104,8 +102,11 @@ func (a *Agent) startFrom(weights []float32) {
 // Close frees the agent's threads and its replay buffer.
 func (a *Agent) Close() {
 	a.pool.Close()
-	a.store.Close()
+	a.store = nil
 }
+
+// ReplayBytes is the memory that the replay buffer takes now. It depends on what the frames show.
+func (a *Agent) ReplayBytes() int { return a.store.Bytes() }
 
 // Best is Policy.Best for the online network as it stands. Calling it changes nothing in training.
 func (a *Agent) Best(observation *env.Observation) (action int, q []float32) {

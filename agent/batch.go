@@ -15,6 +15,7 @@ type batch struct {
 	frozenSerials []int     // of each of Frozen
 	dOutputs      []float32 // samples × outputs
 	cache         targetCache
+	reader        replay.Reader
 
 	outputs, returnSteps int
 	gamma                float32
@@ -53,12 +54,14 @@ func (b *batch) load(store *replay.Store, serials []int) {
 	b.Actions = b.Actions[:0]
 	b.samples = b.samples[:0]
 	b.frozenSerials = b.frozenSerials[:0]
+	b.reader.Reset(store)
 	for _, serial := range serials {
 		b.add(store, serial)
 	}
 	if len(b.Frozen) > 0 && b.fillAhead {
 		b.topUp(store)
 	}
+	b.Cells = b.reader.Cells()
 }
 
 func (b *batch) add(store *replay.Store, serial int) {
@@ -68,27 +71,27 @@ func (b *batch) add(store *replay.Store, serial int) {
 		action: store.Action(serial), reward: reward, discount: discount, terminal: store.Terminal(last),
 	}
 	b.samples = append(b.samples, s)
-	b.States = append(b.States, store.State(serial))
+	b.States = append(b.States, b.reader.State(serial))
 	b.Actions = append(b.Actions, s.action)
 	if b.needsOwnFrozen {
-		b.needFrozen(store, serial)
+		b.needFrozen(serial)
 	}
 	if s.terminal {
 		return
 	}
 	if b.double {
-		b.Next = append(b.Next, store.State(s.nextSerial))
+		b.Next = append(b.Next, b.reader.State(s.nextSerial))
 	}
-	b.needFrozen(store, s.nextSerial)
+	b.needFrozen(s.nextSerial)
 }
 
 // needFrozen sends a state through the target network, unless its outputs are cached.
-func (b *batch) needFrozen(store *replay.Store, serial int) {
+func (b *batch) needFrozen(serial int) {
 	if b.cache.holds(serial) {
 		return
 	}
 	b.cache.claim(serial)
-	b.Frozen = append(b.Frozen, store.State(serial))
+	b.Frozen = append(b.Frozen, b.reader.State(serial))
 	b.frozenSerials = append(b.frozenSerials, serial)
 }
 
@@ -98,7 +101,7 @@ func (b *batch) topUp(store *replay.Store) {
 	oldest, end := store.Window()
 	for serial := end - 1; serial >= oldest && len(b.Frozen) < frozenPerSample*len(b.samples); serial-- {
 		if !b.cache.holds(serial+1) && store.Holds(serial) && !store.Terminal(serial) {
-			b.needFrozen(store, serial+1)
+			b.needFrozen(serial + 1)
 		}
 	}
 }

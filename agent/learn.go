@@ -33,9 +33,6 @@ func (a *Agent) Observe(step env.Step, next *env.Observation) error {
 	case step.Reward < 0 && !a.shape.HasOutputLayer():
 		return errkind.Errorf(ErrSettings, "%s gives negative rewards, and the paper's head has no negative Q-values: use the linear head", a.game)
 	}
-	if a.period() > a.counters.Periods {
-		a.pool.Wait() // Learn is overdue, and the drawn batch's frames are about to be overwritten
-	}
 	clipped := max(-1, min(step.Reward, 1))
 	a.store.Add(step.Action, int8(clipped), step.LifeLost || step.GameOver, newest(next))
 	a.counters.Steps++

@@ -85,7 +85,7 @@ func newPolicy(backend nn.Backend, shape nn.Shape) *Policy {
 // Best returns the action with the highest Q-value, the first of equals, and every action's Q-value.
 // The next call overwrites the values.
 func (p *Policy) Best(observation *env.Observation) (action int, q []float32) {
-	p.actor.Outputs(nn.State{&observation[0], &observation[1], &observation[2], &observation[3]}, p.outputs)
+	p.actor.Outputs(observation, p.outputs)
 	for other := range p.q {
 		p.q[other] = p.head.Value(p.outputs, other)
 		if p.q[other] > p.q[action] {

@@ -75,14 +75,15 @@ func (s Settings) check() error {
 	return nil
 }
 
-// MemoryBytes estimates the most memory that an agent takes once its buffer is full.
+// MemoryBytes estimates the most memory that an agent takes once its buffer is full. A game whose
+// screen is very busy can take more: see Agent.ReplayBytes.
 func (s Settings) MemoryBytes(actions int) int {
 	shape := s.shape(actions)
 	if nn.Heads[s.Head] == nil {
 		shape.Head = nn.LinearHead // an estimate has no error to give
 	}
 	const weightCopies = 9 // the backend's four, the average, and those made while saving and testing
-	stepBytes := replay.SlotBytes + targetCacheRowBytes(shape.Outputs())
+	stepBytes := replay.StepBytes + targetCacheRowBytes(shape.Outputs())
 	return replay.Slots(s.BufferSize, s.lagSteps())*stepBytes + weightCopies*4*shape.Size() + s.BatchSize*backends.SampleBytes(s.Backend)
 }
 

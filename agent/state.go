@@ -8,12 +8,13 @@ import (
 	"io"
 
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/replay"
 	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/floatio"
 )
 
 const (
-	stateVersion   = 1
+	stateVersion   = 2 // version 1 differs only in its replay
 	maxStateHeader = 1 << 20
 )
 
@@ -51,7 +52,7 @@ func (a *Agent) WriteState(w io.Writer, withReplay bool) error {
 }
 
 // ReadState restores what WriteState saved into a new agent with the same settings. After an
-// error the agent is fit only to be closed.
+// error the agent is fit only to be closed. A bufio.Reader makes it much quicker than a file.
 func (a *Agent) ReadState(r io.Reader) error {
 	if a.counters.Steps > 0 {
 		return errors.New("a saved state can only be read into a new agent")
@@ -81,8 +82,8 @@ func (a *Agent) readState(r io.Reader) error {
 	}
 	c := header.Counters
 	switch {
-	case header.Version != stateVersion:
-		return errkind.Errorf(ErrNewerFormat, "it has version %d, and this build reads %d", header.Version, stateVersion)
+	case header.Version < 1 || header.Version > stateVersion:
+		return errkind.Errorf(ErrNewerFormat, "it has version %d, and this build reads up to %d", header.Version, stateVersion)
 	case header.Game != a.game || header.Shape != a.shape:
 		return errkind.Errorf(ErrSettings, "it is for %s with network %+v, not %s with %+v", header.Game, header.Shape, a.game, a.shape)
 	case min(c.Steps, c.Updates, c.Periods, c.Averaged) < 0 || header.WithAverage != (a.average != nil) ||
@@ -104,7 +105,7 @@ func (a *Agent) readState(r io.Reader) error {
 	if !header.WithReplay {
 		// The buffer fills again from a new warm-up.
 		c.Steps, c.Periods, c.Drawn = 0, 0, nil
-	} else if err := a.store.Read(r, c.Steps, a.shape.Actions); err != nil {
+	} else if err := a.readReplay(r, header.Version, c.Steps); err != nil {
 		return err
 	}
 	for _, serial := range c.Drawn {
@@ -117,4 +118,26 @@ func (a *Agent) readState(r io.Reader) error {
 		a.startUpdate()
 	}
 	return nil
+}
+
+func (a *Agent) readReplay(r io.Reader, version, steps int) error {
+	if version == 1 {
+		return a.store.ReadVersion1(r, steps, a.shape.Actions)
+	}
+	input, ok := r.(replay.Input)
+	if !ok {
+		input = &unbuffered{Reader: r}
+	}
+	return a.store.Read(input, steps, a.shape.Actions)
+}
+
+// unbuffered reads single bytes. A buffer would swallow what the caller has stored after the state.
+type unbuffered struct {
+	io.Reader
+	one [1]byte
+}
+
+func (u *unbuffered) ReadByte() (byte, error) {
+	_, err := io.ReadFull(u.Reader, u.one[:])
+	return u.one[0], err
 }

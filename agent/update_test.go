@@ -72,7 +72,7 @@ type byFrame struct {
 func (*byFrame) Forward(b *nn.Batch) {
 	clear(b.Outputs)
 	for i, state := range b.Frozen {
-		p := float32(state[nn.History-1][0])
+		p := float32(b.Cells[state[nn.History-1][0]][0])
 		copy(b.FrozenOutputs[3*i:], []float32{p, 3 * p, 2 * p})
 	}
 }

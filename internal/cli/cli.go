@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -34,6 +35,12 @@ func Main(args []string, stdout, stderr io.Writer) int {
   breakout eval runs/first
   breakout watch runs/first`,
 		Version: machine.Version(),
+	}
+	// The heap is mostly weights and replay, which hold no pointers and are cheap to collect. Go's
+	// default would let garbage grow as large again.
+	const garbagePercent = 20
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(garbagePercent)
 	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(setupCommand(), trainCommand(), evalCommand(), watchCommand(args, nil), recordCommand(),

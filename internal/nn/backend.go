@@ -1,5 +1,10 @@
 package nn
 
+import (
+	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/nn/cell"
+)
+
 // Part names one of the weight-sized arrays that a Backend holds.
 type Part int
 
@@ -14,6 +19,7 @@ const (
 
 // Batch holds the states of one update, and receives their outputs.
 type Batch struct {
+	Cells   []cell.Cell // no two are equal
 	States  []State
 	Actions []int
 	Next    []State // states to value with the online network
@@ -43,7 +49,7 @@ type Step struct {
 
 // An Actor gives the online network's outputs for one state. It belongs to one goroutine.
 type Actor interface {
-	Outputs(state State, outputs []float32)
+	Outputs(observation *env.Observation, outputs []float32)
 }
 
 // A Backend holds the networks and does their arithmetic. An update is Forward, Backward, Apply.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/nn/cell"
 )
 
 // The frames in the network's input, and the size of what the convolutions make of them.
@@ -17,8 +18,8 @@ const (
 	Features    = 64 * FeatureSide * FeatureSide
 )
 
-// State is the network's input, oldest frame first.
-type State [History]*env.Frame
+// State is the network's input, oldest frame first. Its ids count in its batch's Cells.
+type State [History]*cell.Picture
 
 // Conv is a convolution with a bias and a ReLU.
 type Conv struct{ In, Out, Kernel, Stride int }

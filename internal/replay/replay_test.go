@@ -8,6 +8,7 @@ import (
 
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
@@ -28,10 +29,8 @@ type entry struct {
 	terminal bool
 }
 
-func newDiary(t testing.TB, size, lagSteps int) *diary {
-	ring := testkit.Must(NewStore(size, lagSteps))(t)
-	t.Cleanup(ring.Close)
-	return &diary{Store: ring, byState: map[stack]entry{}, rewards: map[stack]float32{}}
+func newDiary(size, lagSteps int) *diary {
+	return &diary{Store: NewStore(size, lagSteps), byState: map[stack]entry{}, rewards: map[stack]float32{}}
 }
 
 func (d *diary) frame() *env.Frame {
@@ -41,7 +40,7 @@ func (d *diary) frame() *env.Frame {
 	return frame
 }
 
-func numbers(state nn.State) (s stack) {
+func numbers(state testkit.Stack) (s stack) {
 	for i, frame := range state {
 		if frame != nil {
 			s[i] = int(binary.LittleEndian.Uint32(frame[:]))
@@ -51,7 +50,7 @@ func numbers(state nn.State) (s stack) {
 }
 
 type transition struct {
-	State, Next nn.State // Next is unset when Terminal
+	State, Next testkit.Stack // Next is unset when Terminal
 	Action      int
 	Terminal    bool
 }
@@ -62,6 +61,15 @@ func (d *diary) At(serial int) transition {
 		t.Next = d.State(serial + 1)
 	}
 	return t
+}
+
+func (d *diary) State(serial int) (frames testkit.Stack) {
+	var reader Reader
+	reader.Reset(d.Store)
+	for i, picture := range reader.State(serial) {
+		frames[i] = cell.Paint(picture, reader.Cells())
+	}
+	return frames
 }
 
 func read(t transition) entry { return entry{numbers(t.Next), t.Action, t.Terminal} }
@@ -96,7 +104,7 @@ func (d *diary) sample(rng *rand.Rand, reach int) int {
 func TestSamplesAreTrueStepsAfterManyWraps(t *testing.T) {
 	const lagSteps = 4
 	for _, size := range []int{2, 3, 10, 37} {
-		d, rng := newDiary(t, size, lagSteps), rand.New(rand.NewPCG(uint64(size), 0))
+		d, rng := newDiary(size, lagSteps), rand.New(rand.NewPCG(uint64(size), 0))
 		var held []transition
 		for range 3000 {
 			d.step(rng)
@@ -114,7 +122,7 @@ func TestSamplesAreTrueStepsAfterManyWraps(t *testing.T) {
 func TestReturnsStopAtLostLivesAndTruncationsAndNeverChange(t *testing.T) {
 	const lagSteps, gamma = 4, 0.5
 	for _, n := range []int{1, 3, 9} {
-		d, rng := newDiary(t, 10, lagSteps), rand.New(rand.NewPCG(uint64(n), 0))
+		d, rng := newDiary(10, lagSteps), rand.New(rand.NewPCG(uint64(n), 0))
 		for range n {
 			d.step(rng)
 		}
@@ -141,7 +149,7 @@ func TestReturnsStopAtLostLivesAndTruncationsAndNeverChange(t *testing.T) {
 }
 
 func TestATruncatedStepLeadsToItsTrueLastFrame(t *testing.T) {
-	d := newDiary(t, 10, 0)
+	d := newDiary(10, 0)
 	d.begin()
 	d.add(0, 0, false)
 	d.begin()
@@ -152,7 +160,7 @@ func TestATruncatedStepLeadsToItsTrueLastFrame(t *testing.T) {
 }
 
 func TestSamplingIsUniformOverTheLatestSteps(t *testing.T) {
-	d, rng, counts := newDiary(t, 10, 4), rand.New(rand.NewPCG(1, 1)), map[int]int{}
+	d, rng, counts := newDiary(10, 4), rand.New(rand.NewPCG(1, 1)), map[int]int{}
 	d.begin()
 	for range 55 {
 		d.add(0, 0, false)
@@ -170,7 +178,7 @@ func TestSamplingIsUniformOverTheLatestSteps(t *testing.T) {
 func TestChainsHoldOnlyStepsThatCouldBeDrawnAloneAndFavourNone(t *testing.T) {
 	const size, length, draws = 20, 4, 20_000
 	for _, reach := range []int{1, 3, 19} {
-		d, rng := newDiary(t, size, 4), rand.New(rand.NewPCG(uint64(reach), 2))
+		d, rng := newDiary(size, 4), rand.New(rand.NewPCG(uint64(reach), 2))
 		for range 100 {
 			d.step(rng)
 		}
@@ -195,7 +203,7 @@ func TestChainsHoldOnlyStepsThatCouldBeDrawnAloneAndFavourNone(t *testing.T) {
 }
 
 func TestAChainGoesOnWhereEachReturnEnds(t *testing.T) {
-	d, rng := newDiary(t, 10, 0), rand.New(rand.NewPCG(1, 1))
+	d, rng := newDiary(10, 0), rand.New(rand.NewPCG(1, 1))
 	d.begin()
 	for range 25 {
 		d.add(0, 0, false)
@@ -209,7 +217,7 @@ func TestAChainGoesOnWhereEachReturnEnds(t *testing.T) {
 }
 
 func TestAnEightStepGameStoresOneTerminal(t *testing.T) {
-	d := newDiary(t, 100, 0)
+	d := newDiary(100, 0)
 	d.begin()
 	for step := range 8 {
 		d.add(0, 0, step == 7)
@@ -223,27 +231,18 @@ func TestAnEightStepGameStoresOneTerminal(t *testing.T) {
 }
 
 // The frames make a saved ring too large to fuzz, so the input is each slot's other bytes.
-func FuzzRead(f *testing.F) {
+func FuzzReadVersion1(f *testing.F) {
 	f.Add(int64(2), 2, []byte{0, ordinary, 1, 0, 1, ordinary, 3, 1, 2, stateOnly, 0, 0})
 	f.Add(int64(70), 60, append(bytes.Repeat([]byte{3, ordinary, 0, 0}, 6), 3, stateOnly, 0, 0))
 	f.Fuzz(func(t *testing.T, head int64, steps int, tails []byte) {
-		const tail = SlotBytes - frameBytes
-		d, count := newDiary(t, 2, 0), min(len(tails)/tail, 10)
+		const frameBytes, tail = len(env.Frame{}), 4
+		d, count := newDiary(2, 0), min(len(tails)/tail, 10)
 		saved := testkit.Must(binary.Append(nil, binary.LittleEndian, [2]int64{head, int64(count)}))(t)
 		for i := range count {
 			saved = append(append(saved, make([]byte, frameBytes)...), tails[i*tail:][:tail]...)
 		}
-		if d.Read(bytes.NewReader(saved), steps, 4) != nil {
-			return
-		}
-		var again bytes.Buffer
-		if testkit.Check(t, d.Write(&again)); !bytes.Equal(again.Bytes(), saved) {
-			t.Fatal("an accepted ring did not come back the same")
-		}
-		rng := rand.New(rand.NewPCG(1, 1))
-		d.step(rng)
-		if action := d.At(d.sample(rng, 1)).Action; action >= 4 {
-			t.Fatalf("it holds action %d", action)
+		if d.ReadVersion1(bytes.NewReader(saved), steps, 4) == nil {
+			checkAccepted(t, d, steps)
 		}
 	})
 }

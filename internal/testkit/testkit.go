@@ -50,8 +50,14 @@ func Emulator(t testing.TB, game string) *ale.Emulator {
 	return emulator
 }
 
+// A Stack is a state in pixels, whose frames other states may share.
+type Stack [nn.History]*env.Frame
+
+// Observation copies the frames.
+func (s Stack) Observation() *env.Observation { return &env.Observation{*s[0], *s[1], *s[2], *s[3]} }
+
 // GameStates returns states from random play of the real Breakout. State i+n/2 follows state i.
-func GameStates(t testing.TB, n int) []nn.State {
+func GameStates(t testing.TB, n int) []Stack {
 	const gap = 9
 	e, rng := Must(env.New(Emulator(t, "breakout"), env.Options{}))(t), rand.New(rand.NewPCG(7, 7))
 	var frames []*env.Frame
@@ -66,16 +72,16 @@ func GameStates(t testing.TB, n int) []nn.State {
 			frames = append(frames, new(e.Observation()[nn.History-1]))
 		}
 	}
-	states := make([]nn.State, n)
+	states := make([]Stack, n)
 	for i := range states {
-		states[i] = nn.State(frames[i%(n/2)*2*gap+i/(n/2):])
+		states[i] = Stack(frames[i%(n/2)*2*gap+i/(n/2):])
 	}
 	return states
 }
 
 // NoiseStates returns states of random pixels, in which nothing repeats.
-func NoiseStates(n int) []nn.State {
-	source, states := rand.NewChaCha8([32]byte{}), make([]nn.State, n)
+func NoiseStates(n int) []Stack {
+	source, states := rand.NewChaCha8([32]byte{}), make([]Stack, n)
 	for i := range states {
 		for f := range states[i] {
 			states[i][f] = new(env.Frame)

@@ -83,7 +83,7 @@ func (s *subject) update(backend string, threads int, moves []move, updates int)
 	settings.Backend, settings.LearningRate = backend, 1e-12
 	a := must(agent.New(s.model.Game(), s.model.Actions(), settings, threads))
 	defer a.Close()
-	check(s.dir.ReadCheckpoint(new(any), settings.MemoryBytes(s.model.Actions()), a.ReadState))
+	check(s.dir.ReadCheckpoint(new(any), s.dir.Config.MaxCheckpointBytes(s.model.Actions()), a.ReadState))
 	var stats agent.Stats
 	var start time.Time
 	for steps := 0; stats.Updates < updates; moves = moves[1:] {

@@ -3,11 +3,17 @@ package fast
 import (
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 )
 
-// maxKeptRows bounds the patches that an actor remembers, so that they stay in the second-level cache.
-const maxKeptRows = 3000
+// These bound what an actor remembers, so that it stays in the second-level cache.
+const (
+	maxKeptRows  = 3000
+	maxKeptCells = 3000
+)
+
+const noVersion = -1
 
 // An actor treats the states that it is asked about as one growing batch, until the weights change.
 // A state mostly repeats the one before, and only what is new in it is multiplied.
@@ -16,7 +22,9 @@ type actor struct {
 	backend *Backend
 	version int // of the weights that what is kept came from
 
-	last          nn.State  // copies of the last state's frames
+	cells         cell.Set
+	state, last   nn.State
+	lastFrames    env.Observation
 	changedPlaces []int     // where the features differ from the last state's
 	products      []float32 // the bulk layer's terms: branches × chunks × places × width
 }
@@ -30,17 +38,19 @@ var everyPlace = func() (places [featurePlaces]uint32) {
 
 // NewActor implements nn.Backend.
 func (b *Backend) NewActor() nn.Actor {
-	a := &actor{pass: newPass(b.layout), backend: b, version: -1}
+	a := &actor{pass: newPass(b.layout), backend: b}
 	a.products = make([]float32, len(b.branches)*b.branches[0].chunks*featurePlaces*kernel.Wide)
 	a.weights = b.parts[nn.Online]
-	for i := range a.last {
-		a.last[i] = new(env.Frame)
+	for f := range a.state {
+		a.state[f], a.last[f] = new(cell.Picture), new(cell.Picture)
 	}
+	a.forgetCells()
 	return a
 }
 
-func (a *actor) Outputs(state nn.State, outputs []float32) {
-	a.states = append(a.states[:0], state)
+func (a *actor) Outputs(observation *env.Observation, outputs []float32) {
+	a.cut(observation)
+	a.states = append(a.states[:0], a.state)
 	a.addNewPatches()
 	for i := range a.convs {
 		s, out := &a.convs[i], &a.vectors[i+1]
@@ -66,6 +76,35 @@ func (a *actor) forget() {
 	a.index.reset(1)
 }
 
+// cut turns an observation into the pictures of a state. Each frame is compared with the one that it
+// most likely repeats: the next newer one of the last observation, or else the one before it.
+func (a *actor) cut(observation *env.Observation) {
+	if a.cells.Len() > maxKeptCells {
+		a.forgetCells()
+	}
+	a.state, a.last = a.last, a.state
+	for f := range observation {
+		likeFrame, likePicture := &observation[max(f-1, 0)], a.state[max(f-1, 0)]
+		if newer := f + 1; newer < len(observation) {
+			likeFrame, likePicture = &a.lastFrames[newer], a.last[newer]
+		}
+		*a.state[f] = *likePicture
+		changes := cell.Diff(&observation[f], likeFrame)
+		a.cells.Cut(a.state[f], &observation[f], &changes)
+	}
+	a.lastFrames = *observation
+}
+
+// forgetCells goes back to a black state, and so to no patches.
+func (a *actor) forgetCells() {
+	a.cells.Reset()
+	a.lastFrames = env.Observation{}
+	for f := range a.state {
+		*a.state[f] = cell.Picture{}
+	}
+	a.version = noVersion
+}
+
 func (a *actor) addNewPatches() {
 	like := &a.last
 	if a.version != a.backend.version || a.keptRows() > maxKeptRows {
@@ -74,10 +113,8 @@ func (a *actor) addNewPatches() {
 	}
 	g := &a.index.grids[0]
 	before := g.conv3
-	a.index.add(g, &a.states[0], like, &a.vectors[0], &a.convs)
-	for i, frame := range a.states[0] {
-		*a.last[i] = *frame
-	}
+	a.index.useCells(a.cells.Cells())
+	a.index.add(g, &a.state, like, &a.vectors[0], &a.convs)
 	a.changedPlaces = a.changedPlaces[:0]
 	for place, id := range g.conv3 {
 		if like == nil || id != before[place] {

@@ -1,23 +1,16 @@
 package fast
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"slices"
 
-	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
-)
-
-const (
-	cellsAcross = kernel.CellsAcross
-	cellWords   = kernel.CellSide // a line of a cell's pixels is one 32-bit word
 )
 
 // grids names the vector that one state has at each place, line by line.
 type grids struct {
-	cells [cellsAcross * cellsAcross * nn.History]uint32 // the frames count fastest
+	cells [cell.Places * nn.History]uint32 // the frames count fastest
 	conv1 [conv1Side * conv1Side]uint32
 	conv2 [conv2Side * conv2Side]uint32
 	conv3 [featurePlaces]uint32
@@ -25,8 +18,8 @@ type grids struct {
 
 // An indexer finds the distinct cells and patches of a batch.
 type indexer struct {
-	cellKeys []uint32 // cells × cellWords
-	cells    table
+	cells    []cell.Cell // by the ids in the states' pictures
+	vectorOf []uint32    // by those ids: 1 + the id of the cell's vector, or 0 if it has none yet
 	patches  [convolutions]table
 	grids    []grids // by state
 	newCells int     // how many cells in a row were new, in the latest state
@@ -39,12 +32,17 @@ const noiseCells = 200
 func (x *indexer) gaveUp() bool { return x.newCells >= noiseCells }
 
 func (x *indexer) reset(states int) {
-	x.cellKeys = x.cellKeys[:0]
+	x.vectorOf = x.vectorOf[:0]
 	x.grids = resize(x.grids, states)
-	x.cells.reset()
 	for i := range x.patches {
 		x.patches[i].reset()
 	}
+}
+
+// useCells takes the list of cells, which since reset may only have grown.
+func (x *indexer) useCells(cells []cell.Cell) {
+	x.cells = cells
+	x.vectorOf = append(x.vectorOf, make([]uint32, len(cells)-len(x.vectorOf))...)
 }
 
 // add indexes a state into g. New cells go to pixels, and new patches to the stages. Unless like is
@@ -59,42 +57,38 @@ func (x *indexer) add(g *grids, state, like *nn.State, pixels *kernel.Sparse, co
 
 func (x *indexer) addCells(g *grids, state, like *nn.State, pixels *kernel.Sparse) (changed changes) {
 	x.newCells = 0
-	for f, frame := range state {
-		fromLike, fromEarlier := allCells, allCells
+	for f, picture := range state {
+		differs := cell.Everywhere
 		if like != nil {
-			kernel.DiffCells(&fromLike, frame, like[f])
+			differs = cell.DiffPictures(picture, like[f])
 		}
-		if f > 0 {
-			kernel.DiffCells(&fromEarlier, frame, state[f-1])
-		}
-		for y, columns := range fromLike {
+		for y, columns := range differs {
 			changed[y] |= columns
-			for ; columns != 0; columns &= columns - 1 {
-				column := bits.TrailingZeros32(columns)
-				at := (y*cellsAcross+column)*nn.History + f
-				if fromEarlier[y]>>column&1 == 0 {
-					g.cells[at] = g.cells[at-1]
-				} else {
-					g.cells[at] = x.cellID(frame[(y*env.Side+column)*kernel.CellSide:], pixels)
-				}
+		}
+		for place := range differs.Places {
+			at := place*nn.History + f
+			if f > 0 && picture[place] == state[f-1][place] {
+				g.cells[at] = g.cells[at-1]
+			} else {
+				g.cells[at] = x.vector(picture[place], pixels)
 			}
 		}
 	}
 	return changed
 }
 
-// cellID names the cell whose top left pixel is corner[0], and adds a new cell to pixels.
-func (x *indexer) cellID(corner []byte, pixels *kernel.Sparse) (id uint32) {
-	line := func(y int) uint32 { return binary.LittleEndian.Uint32(corner[y*env.Side:]) }
-	x.cellKeys = append(x.cellKeys, line(0), line(1), line(2), line(3))
-	id, x.cellKeys = x.cells.intern(x.cellKeys, cellWords, !x.gaveUp())
-	if int(id) < pixels.Len() {
-		x.newCells = 0
-		return id
+// vector returns the id of a cell's vector, and adds that to pixels if it is new.
+func (x *indexer) vector(cellID uint32, pixels *kernel.Sparse) uint32 {
+	if !x.gaveUp() {
+		if known := x.vectorOf[cellID]; known != 0 {
+			x.newCells = 0
+			return known - 1
+		}
+		x.vectorOf[cellID] = uint32(pixels.Len()) + 1
 	}
 	x.newCells++
-	appendCell(pixels, x.cellKeys[len(x.cellKeys)-cellWords:])
-	return id
+	appendCell(pixels, x.cells[cellID])
+	return uint32(pixels.Len()) - 1
 }
 
 var brightness = func() (table [256]float32) {
@@ -105,12 +99,12 @@ var brightness = func() (table [256]float32) {
 }()
 
 // appendCell adds a cell's pixels that are not black as a vector.
-func appendCell(pixels *kernel.Sparse, lines []uint32) {
+func appendCell(pixels *kernel.Sparse, c cell.Cell) {
 	used := len(pixels.Value)
 	channels := slices.Grow(pixels.Channel, cellPixels)[:used+cellPixels]
 	values := slices.Grow(pixels.Value, cellPixels)[:used+cellPixels]
-	for y, line := range lines {
-		for pixel := uint8(y * kernel.CellSide); line != 0; pixel++ {
+	for y, line := range c {
+		for pixel := uint8(y * cell.Side); line != 0; pixel++ {
 			grey := byte(line)
 			line >>= 8
 			// A black pixel is written too and then overwritten, which is quicker than a branch.

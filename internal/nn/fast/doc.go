@@ -3,7 +3,7 @@
 //
 // # Words
 //
-//	cell     4×4 pixels of a frame, which is 21×21 cells
+//	cell     4×4 pixels of a frame, which is 21×21 cells; states come already cut, by package cell
 //	vector   an input of a layer, stored without its zeros and named by an id: a cell, or up to 64
 //	         outputs of the layer below. Equal ids mean equal vectors.
 //	channel  an index within a vector
@@ -25,7 +25,7 @@
 // # Map
 //
 //	layout.go    where each layer's weights lie; convert.go copies them to and from PyTorch's layout
-//	distinct.go  states to distinct cells; window.go goes on to distinct patches, and table.go is their hash table
+//	distinct.go  states to the vectors of their cells; window.go goes on to distinct patches, through table.go
 //	pairs.go     rows to distinct pairs, and those to sums
 //	stage.go     one layer, forward and backward
 //	pass.go      one batch through the convolutions; head.go goes on from there to the outputs

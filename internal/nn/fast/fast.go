@@ -92,11 +92,11 @@ func (b *Backend) frontOfPass(task int) {
 	}
 	switch task {
 	case learntPass:
-		b.learnt.front(b.parts[nn.Online], batch.States, batch.Actions, together)
+		b.learnt.front(b.parts[nn.Online], batch.Cells, batch.States, batch.Actions, together)
 	case nextPass:
-		b.next.front(b.parts[nn.Online], nil, nil, apart)
+		b.next.front(b.parts[nn.Online], batch.Cells, nil, nil, apart)
 	case frozenPass:
-		b.frozen.front(b.parts[nn.Target], nil, nil, batch.Frozen)
+		b.frozen.front(b.parts[nn.Target], batch.Cells, nil, nil, batch.Frozen)
 	}
 }
 

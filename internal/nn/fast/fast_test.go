@@ -1,6 +1,7 @@
 package fast_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -8,7 +9,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/nn/fast"
 	"github.com/breakout/breakout/internal/nn/fast/pool"
 	"github.com/breakout/breakout/internal/nn/graph"
@@ -37,14 +40,14 @@ func init() { testkit.AddBinsHead() }
 type problem struct {
 	shape          nn.Shape
 	online, target []float32
-	states         []nn.State
+	states         []testkit.Stack
 	actions        []int
 	goals          []float32
 }
 
 const batchSize = 6
 
-func newProblem(shape nn.Shape, states []nn.State) problem {
+func newProblem(shape nn.Shape, states []testkit.Stack) problem {
 	rng := rand.New(rand.NewPCG(1, 2))
 	p := problem{shape: shape, online: shape.InitialWeights(rng), target: shape.InitialWeights(rng), states: states}
 	for _, t := range shape.Tensors() {
@@ -61,7 +64,7 @@ func newProblem(shape nn.Shape, states []nn.State) problem {
 }
 
 func forEachProblem(t *testing.T, test func(*testing.T, problem)) {
-	inputs := map[string][]nn.State{"game": testkit.GameStates(t, 2*batchSize), "noise": testkit.NoiseStates(2 * batchSize)}
+	inputs := map[string][]testkit.Stack{"game": testkit.GameStates(t, 2*batchSize), "noise": testkit.NoiseStates(2 * batchSize)}
 	mixed := slices.Clone(inputs["game"])
 	for i := 1; i < len(mixed); i += 3 {
 		mixed[i][i%nn.History] = inputs["noise"][i][0]
@@ -89,12 +92,27 @@ func (p problem) fast(t *testing.T, threads int) nn.Backend {
 func (p problem) reference() nn.Backend { return p.load(graph.New(p.shape)) }
 
 // forward returns the batch with only the outputs that every backend must set.
-func (p problem) forward(b nn.Backend, others []nn.State) *nn.Batch {
+func (p problem) forward(b nn.Backend, others []testkit.Stack) *nn.Batch {
 	size := p.shape.Outputs()
+	var cells cell.Set
+	cells.Reset()
+	pictures := map[*env.Frame]*cell.Picture{}
+	cut := func(stacks []testkit.Stack) []nn.State {
+		states := make([]nn.State, len(stacks))
+		for i, stack := range stacks {
+			for f, frame := range stack {
+				pictures[frame] = cmp.Or(pictures[frame], new(cell.Picture))
+				cells.Cut(pictures[frame], frame, &cell.Everywhere)
+				states[i][f] = pictures[frame]
+			}
+		}
+		return states
+	}
 	batch := &nn.Batch{
-		States: p.states[:batchSize], Actions: p.actions, Next: others, Frozen: others, Outputs: make([]float32, batchSize*size),
+		States: cut(p.states[:batchSize]), Actions: p.actions, Next: cut(others), Frozen: cut(others), Outputs: make([]float32, batchSize*size),
 		NextOutputs: make([]float32, len(others)*size), FrozenOutputs: make([]float32, len(others)*size),
 	}
+	batch.Cells = cells.Cells()
 	b.Forward(batch)
 	for i := range batch.Outputs {
 		if !p.shape.HasOutputLayer() && i%size != p.actions[i/size] {
@@ -114,7 +132,7 @@ func (p problem) loss(batch *nn.Batch) (sum float64, dOutputs []float32) {
 	return sum, dOutputs
 }
 
-func (p problem) descend(b nn.Backend, step nn.Step, others []nn.State) {
+func (p problem) descend(b nn.Backend, step nn.Step, others []testkit.Stack) {
 	_, dOutputs := p.loss(p.forward(b, others))
 	b.Backward(dOutputs)
 	b.Apply(step)
@@ -275,14 +293,14 @@ func TestValuesDoNotDependOnTheBatch(t *testing.T) {
 		rand.New(rand.NewPCG(5, 6)).Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
 		batch, actor, alone := p.forward(b, others), b.NewActor(), make([]float32, p.shape.Outputs())
 		for i, state := range others {
-			actor.Outputs(state, alone)
+			actor.Outputs(state.Observation(), alone)
 			if at := i * len(alone); !slices.Equal(alone, batch.NextOutputs[at:][:len(alone)]) || !slices.Equal(alone, batch.FrozenOutputs[at:][:len(alone)]) {
 				t.Fatalf("state %d alone has the values %v, and others in a batch", i, alone)
 			}
 		}
 		head := p.shape.NewHead()
 		for i, action := range p.actions {
-			if actor.Outputs(p.states[i], alone); head.Value(alone, action) != head.Value(batch.Outputs[i*len(alone):], action) {
+			if actor.Outputs(p.states[i].Observation(), alone); head.Value(alone, action) != head.Value(batch.Outputs[i*len(alone):], action) {
 				t.Fatalf("learnt state %d has %v alone, and another value in its batch", i, head.Value(alone, action))
 			}
 		}
@@ -296,8 +314,8 @@ func TestAnActorForgetsWhatOtherWeightsGave(t *testing.T) {
 		step.Count = 1
 		for _, change := range []func(){func() {}, func() { p.descend(b, step, nil) }, func() { p.load(b) }} {
 			change()
-			used.Outputs(p.states[0], got)
-			if b.NewActor().Outputs(p.states[0], want); !slices.Equal(got, want) {
+			used.Outputs(p.states[0].Observation(), got)
+			if b.NewActor().Outputs(p.states[0].Observation(), want); !slices.Equal(got, want) {
 				t.Fatalf("got %v, and a new actor %v", got, want)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 )
 
@@ -11,7 +12,7 @@ const (
 	convolutions = len(nn.Front)
 	bulkLevel    = convolutions
 
-	cellPixels    = kernel.CellSide * kernel.CellSide
+	cellPixels    = cell.Side * cell.Side
 	featurePlaces = nn.FeatureSide * nn.FeatureSide
 
 	noBias = -1 // as an offset
@@ -89,11 +90,11 @@ func newLayout(shape nn.Shape) *layout {
 // frames fastest, as the grid of cells does.
 func firstConvolution(t torchLayer) *layer {
 	conv := nn.Front[0]
-	cellsAcross := conv.Kernel / kernel.CellSide
+	cellsAcross := conv.Kernel / cell.Side
 	t.input = func(tap, pixel int) int {
-		frame, cell := tap%nn.History, tap/nn.History
-		y := cell/cellsAcross*kernel.CellSide + pixel/kernel.CellSide
-		x := cell%cellsAcross*kernel.CellSide + pixel%kernel.CellSide
+		frame, corner := tap%nn.History, tap/nn.History
+		y := corner/cellsAcross*cell.Side + pixel/cell.Side
+		x := corner%cellsAcross*cell.Side + pixel%cell.Side
 		return (frame*conv.Kernel+y)*conv.Kernel + x
 	}
 	return &layer{taps: cellsAcross * cellsAcross * nn.History, channels: cellPixels, width: conv.Out, chunks: 1, sweepTaps: nn.History, torch: t}

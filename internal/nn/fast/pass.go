@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 )
 
@@ -52,7 +53,7 @@ func (p *pass) resetFrom(level int) {
 }
 
 // front sends the states through the convolutions, and lays out the bulk layer's rows.
-func (p *pass) front(weights []float32, learnt []nn.State, actions []int, others []nn.State) {
+func (p *pass) front(weights []float32, cells []cell.Cell, learnt []nn.State, actions []int, others []nn.State) {
 	p.weights = weights
 	p.actions = actions
 	p.states = append(p.states[:0], learnt...)
@@ -62,7 +63,7 @@ func (p *pass) front(weights []float32, learnt []nn.State, actions []int, others
 	}
 	p.vectors[0].Reset()
 	p.resetFrom(0)
-	p.addPatches()
+	p.addPatches(cells)
 	for i := range p.convs {
 		if p.index.gaveUp() {
 			p.convs[i].convolveInTiles(&p.vectors[i], &p.vectors[i+1], weights, &p.tmp)
@@ -76,8 +77,9 @@ func (p *pass) front(weights []float32, learnt []nn.State, actions []int, others
 	}
 }
 
-func (p *pass) addPatches() {
+func (p *pass) addPatches(cells []cell.Cell) {
 	p.index.reset(len(p.states))
+	p.index.useCells(cells)
 	for i := range p.states {
 		var like *nn.State
 		if j := p.mostAlike(i); j >= 0 {

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/cell"
 )
 
 // The sides of the grids that the first two convolutions make.
@@ -13,14 +14,7 @@ const (
 )
 
 // changes has bit x of line y set where a grid may differ from the grid it was copied from.
-type changes = [cellsAcross]uint32
-
-var allCells = func() (all changes) {
-	for y := range all {
-		all[y] = 1<<cellsAcross - 1
-	}
-	return all
-}()
+type changes = cell.Changes
 
 // A window is how a convolution reads the grid of ids below it. Sizes count places.
 type window struct {
@@ -31,7 +25,7 @@ type window struct {
 }
 
 var windows = [convolutions]window{
-	newWindow(cellsAcross, nn.History, 2, 1), // 8 pixels at a stride of 4, in cells
+	newWindow(cell.Across, nn.History, 2, 1), // 8 pixels at a stride of 4, in cells
 	newWindow(conv1Side, 1, nn.Front[1].Kernel, nn.Front[1].Stride),
 	newWindow(conv2Side, 1, nn.Front[2].Kernel, nn.Front[2].Stride),
 }

@@ -5,7 +5,9 @@ package graph
 import (
 	"math"
 
+	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/cell"
 )
 
 // Backend implements nn.Backend.
@@ -37,9 +39,21 @@ func (b *Backend) NewActor() nn.Actor {
 	return actor{newNetwork(b.shape, 1, false), b.parts[nn.Online]}
 }
 
-func (a actor) Outputs(state nn.State, outputs []float32) {
-	a.run(a.weights, []nn.State{state})
+func (a actor) Outputs(observation *env.Observation, outputs []float32) {
+	a.run(a.weights, []*env.Observation{observation})
 	copy(outputs, floats(a.outputs))
+}
+
+// paint turns the states of the current batch back into pixels.
+func (b *Backend) paint(states []nn.State) (observations []*env.Observation) {
+	for _, state := range states {
+		observation := new(env.Observation)
+		for i, picture := range state {
+			observation[i] = *cell.Paint(picture, b.batch.Cells)
+		}
+		observations = append(observations, observation)
+	}
+	return observations
 }
 
 // Forward implements nn.Backend. It values one state at a time, because BLAS rounds a row
@@ -49,7 +63,7 @@ func (b *Backend) Forward(batch *nn.Batch) {
 	size := b.shape.Outputs()
 	online, target := actor{b.valuer, b.parts[nn.Online]}, actor{b.valuer, b.parts[nn.Target]}
 	live := map[int]bool{}
-	for i, state := range batch.States {
+	for i, state := range b.paint(batch.States) {
 		online.Outputs(state, batch.Outputs[i*size:][:size])
 		for feature, value := range floats(b.valuer.features) {
 			if value != 0 {
@@ -58,10 +72,10 @@ func (b *Backend) Forward(batch *nn.Batch) {
 		}
 	}
 	batch.Live = float64(len(live)) / nn.Features
-	for i, state := range batch.Next {
+	for i, state := range b.paint(batch.Next) {
 		online.Outputs(state, batch.NextOutputs[i*size:][:size])
 	}
-	for i, state := range batch.Frozen {
+	for i, state := range b.paint(batch.Frozen) {
 		target.Outputs(state, batch.FrozenOutputs[i*size:][:size])
 	}
 }
@@ -75,7 +89,7 @@ func (b *Backend) Backward(dOutputs []float32) {
 		b.learners[states] = n
 	}
 	copy(n.dOutputs, dOutputs)
-	n.run(b.parts[nn.Online], b.batch.States)
+	n.run(b.parts[nn.Online], b.paint(b.batch.States))
 	for i, t := range b.shape.Tensors() {
 		copy(t.Of(b.gradient), floats(n.gradients[i]))
 	}

@@ -96,7 +96,7 @@ func (n *network) input(name string, backing []float32, dims ...int) *G.Node {
 	return G.NewTensor(n.graph, G.Float32, len(dims), G.WithName(name), G.WithShape(dims...), G.WithValue(value))
 }
 
-func (n *network) run(weights []float32, states []nn.State) {
+func (n *network) run(weights []float32, states []*env.Observation) {
 	copy(n.weights, weights)
 	pixels := n.pixels[:0]
 	for _, state := range states {

@@ -74,8 +74,8 @@ func TestBadSettingsAreRefusedByName(t *testing.T) {
 func TestSettingsMustFitInMemory(t *testing.T) {
 	c := Default()
 	c.BufferSize = 1_000_000
-	testkit.Check(t, c.FitsIn(8e9))
-	testkit.Refused(t, c.FitsIn(7e9), "buffer_size", "7.0 GB")
+	testkit.Check(t, c.FitsIn(1e9))
+	testkit.Refused(t, c.FitsIn(5e8), "buffer_size", "0.5 GB")
 }
 
 func TestTheDefaultIsAppendixFsProtocol(t *testing.T) {

@@ -24,10 +24,21 @@ func (c Config) CheckRewards(seenNegative bool) error {
 // FitsIn refuses settings that need more than the given memory.
 func (c Config) FitsIn(memoryBytes int) error {
 	if need := c.MemoryBytes(nn.MaxActions); memoryBytes > 0 && need > memoryBytes {
-		return fmt.Errorf("these settings need about %.1f GB of memory, and there is %.1f GB: lower buffer_size (7 KB a step) or batch_size",
+		return fmt.Errorf("these settings need about %.1f GB of memory, and there is %.1f GB: lower buffer_size or batch_size",
 			float64(need)/1e9, float64(memoryBytes)/1e9)
 	}
 	return nil
+}
+
+// MaxCheckpointBytes is more than any checkpoint of these settings holds after its header, whatever
+// its frames show.
+func (c Config) MaxCheckpointBytes(actions int) int {
+	return c.MemoryBytes(actions) + (replay.Slots(c.BufferSize, c.UpdatePeriodSteps)+replay.ExtraSlots)*replay.MaxSavedSlotBytes
+}
+
+// ReplayRoom is how many bytes of a machine's memory are left for the replay buffer.
+func (c Config) ReplayRoom(memoryBytes, actions int) int {
+	return memoryBytes - c.MemoryBytes(actions) + c.BufferSize*replay.StepBytes
 }
 
 // DiskBytes estimates what a run's folder takes at its peak, when a new checkpoint stands beside the
@@ -50,5 +61,5 @@ func (c Config) DiskBytes(actions int) (peak, finished int) {
 	if c.EpisodeSteps > 0 {
 		steps = min(steps, c.Episodes*c.EpisodeSteps)
 	}
-	return finished + networks + 2*steps*replay.SlotBytes, finished
+	return finished + networks + 2*steps*replay.StepBytes, finished
 }

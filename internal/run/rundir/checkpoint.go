@@ -19,7 +19,7 @@ import (
 // and the CRC-32C of all that. Numbers are little-endian and 32 bits long.
 const (
 	checkpointMagic   = "breakout-ckpt\r\n\x00"
-	checkpointVersion = 1
+	checkpointVersion = 2 // the agent's state has a version of its own, by which version 1 is read
 	preambleBytes     = len(checkpointMagic) + 8
 	maxHeaderBytes    = 4 << 20
 )
@@ -100,8 +100,8 @@ func decodeCheckpoint(file io.ReaderAt, size int64, header any, body func(io.Rea
 	if string(start[:len(checkpointMagic)]) != checkpointMagic {
 		return errkind.Errorf(errDamaged, "it is not a breakout checkpoint")
 	}
-	if version := binary.LittleEndian.Uint32(start[len(checkpointMagic):]); version != checkpointVersion {
-		return fmt.Errorf("it has version %d, and this build reads %d; upgrade breakout", version, checkpointVersion)
+	if version := binary.LittleEndian.Uint32(start[len(checkpointMagic):]); version < 1 || version > checkpointVersion {
+		return fmt.Errorf("it has version %d, and this build reads up to %d; upgrade breakout", version, checkpointVersion)
 	}
 	sum := crc32.New(castagnoli)
 	if _, err := io.Copy(sum, io.NewSectionReader(file, 0, summed)); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/sys/folder"
+	"github.com/breakout/breakout/internal/sys/machine"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
@@ -171,4 +172,22 @@ func TestARunFromAModelStartsThereAndResumesWithoutIt(t *testing.T) {
 	testkit.Check(t, os.RemoveAll(source))
 	testkit.Must(Resume(t.Context(), paused, options(2, 130)))(t)
 	finish(t, paused, 2, outcome(t, whole))
+}
+
+func TestAGameThatOutgrowsTheMemorySavesAndStops(t *testing.T) {
+	c := build(t, config.Merge(brief, config.Values{"game": "zaxxon", "buffer_size": "200", "eval_period_episodes": "0", "max_game_frames": "2000"}))
+	dir := t.TempDir()
+	memoryBytes = func() int { return c.MemoryBytes(18) }
+	_, err := Start(t.Context(), dir, c, options(1, Never))
+	memoryBytes = machine.MemoryBytes
+	testkit.Refused(t, err, "bytes a step", "The run is saved", "--resume", "buffer_size")
+	if r := testkit.Must(Resume(t.Context(), dir, options(1, 0)))(t); r.Steps == 0 {
+		t.Error("it was not saved")
+	}
+	whole := t.TempDir()
+	testkit.Must(Resume(t.Context(), dir, options(1, 240)))(t)
+	testkit.Must(Start(t.Context(), whole, c, options(1, 240)))(t)
+	if !bytes.Equal(testkit.Read(t, dir, rundir.ModelFile), testkit.Read(t, whole, rundir.ModelFile)) {
+		t.Error("the model differs from a straight run's")
+	}
 }

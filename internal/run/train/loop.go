@@ -10,6 +10,7 @@ import (
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/replay"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/sys/progress"
@@ -31,6 +32,8 @@ type run struct {
 	agent    *agent.Agent
 	seeds    random.Stream
 
+	replayRoom int // bytes
+
 	meter      *progress.Meter
 	began      mark // when this process took the run up
 	clock      time.Time
@@ -50,6 +53,9 @@ func (r *run) loop(ctx context.Context) error {
 		if err != nil && !errors.Is(err, context.Canceled) {
 			return err
 		}
+		if err := r.checkMemory(); err != nil {
+			return errors.Join(err, r.save())
+		}
 		if r.meter.Due() {
 			r.show()
 		}
@@ -61,6 +67,20 @@ func (r *run) loop(ctx context.Context) error {
 	}
 	r.meter.Clear()
 	return r.save()
+}
+
+// checkMemory stops a run whose frames take more than was budgeted, before the system kills it.
+func (r *run) checkMemory() error {
+	const headroom = 1.5 // for garbage, for tables that grow, and for saving
+	used := r.agent.ReplayBytes()
+	if used <= r.config.BufferSize*replay.StepBytes || headroom*float64(used) <= float64(r.replayRoom) {
+		return nil
+	}
+	stored := max(1, min(r.Steps, r.config.BufferSize))
+	full := headroom * float64(used) / float64(stored) * float64(r.config.BufferSize)
+	return fmt.Errorf("%s takes %d bytes a step in replay, more than the %d that were budgeted, and memory is running out. The run is saved: "+
+		"go on with `%s` where there is about %.1f GB more, or start again with a lower buffer_size",
+		r.config.Game, used/stored, replay.StepBytes, rundir.ResumeCommand(r.dir.Path), max((full-float64(r.replayRoom))/1e9, 0.1))
 }
 
 // advance makes one serve or one step.

@@ -1,8 +1,10 @@
 package train
 
 import (
+	"cmp"
 	"errors"
 	"io"
+	"math"
 	"time"
 
 	"github.com/breakout/breakout/ale"
@@ -31,6 +33,7 @@ func openRun(dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *run, err er
 	if r.env, err = env.New(emulator, env.Options{Sticky: c.Sticky, MaxNoopFrames: c.MaxNoopFrames, MaxFrames: c.MaxGameFrames}); err != nil {
 		return nil, err
 	}
+	r.replayRoom = c.ReplayRoom(cmp.Or(memoryBytes(), math.MaxInt/2), len(emulator.Actions()))
 	fresh := !dir.Has(rundir.CheckpointFile) && !dir.HasLogs()
 	if r.agent, err = r.newAgent(fresh); err != nil {
 		return nil, err
@@ -71,7 +74,7 @@ func (r *run) begin() (err error) {
 
 func (r *run) restore() error {
 	var saved checkpoint
-	err := r.dir.ReadCheckpoint(&saved, r.config.MemoryBytes(len(r.emulator.Actions())), func(body io.Reader) error {
+	err := r.dir.ReadCheckpoint(&saved, r.config.MaxCheckpointBytes(len(r.emulator.Actions())), func(body io.Reader) error {
 		if err := r.dir.CheckSettings(saved.Config); err != nil {
 			return errors.New("it is another run's, with other settings: restore this run's from a copy")
 		}

@@ -18,8 +18,11 @@ import (
 	"github.com/breakout/breakout/internal/sys/machine"
 )
 
-// freeBytes is folder.FreeBytes, but for tests.
-var freeBytes = folder.FreeBytes
+// What the machine has. Tests replace them.
+var (
+	freeBytes   = folder.FreeBytes
+	memoryBytes = machine.MemoryBytes
+)
 
 // checkStart refuses a run that would fail later, before it has a folder.
 func checkStart(path string, c config.Config, emulator *ale.Emulator, o Options) error {

@@ -44,7 +44,7 @@ func TestAFinishedRunDropsItsReplayAndOnlyReports(t *testing.T) {
 	withReplay := len(testkit.Read(t, dir, rundir.CheckpointFile))
 	first := testkit.Must(Resume(t.Context(), dir, options(2, Never)))(t)
 	finished := testkit.Read(t, dir, rundir.CheckpointFile)
-	if dropped := withReplay - len(finished); dropped < 150*7000 || first.Steps != 720 || first.Test == nil {
+	if dropped := withReplay - len(finished); dropped < 7056+150*5 || first.Steps != 720 || first.Test == nil {
 		t.Errorf("%d bytes were dropped, and the result is %+v", dropped, first)
 	}
 	again := testkit.Must(Resume(t.Context(), dir, options(2, 5)))(t)
@@ -111,7 +111,7 @@ func TestDamageIsNamedAndMadeNoWorse(t *testing.T) {
 		{rundir.CheckpointFile, func(data []byte) []byte { return data[:len(data)/2] }, "cut short"},
 		{rundir.CheckpointFile, replace(`"Steps":250`, `"Steps":251`), "corrupt"},
 		{rundir.CheckpointFile, replace("breakout-ckpt", "PK"), "not a breakout checkpoint"},
-		{rundir.CheckpointFile, replace("\x00\x01", "\x00\x02"), "upgrade"},
+		{rundir.CheckpointFile, replace("\x00\x02", "\x00\x03"), "upgrade"},
 		{rundir.ConfigFile, replace("seed = 0", "seed = 1"), "made with seed = 0"},
 		{rundir.ManifestFile, replace("{", ""), "damaged"},
 		{rundir.EpisodesFile, func(data []byte) []byte { return data[:100] }, "shorter than at the checkpoint"},

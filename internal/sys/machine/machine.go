@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -38,11 +39,14 @@ var Cores = sync.OnceValue(func() int {
 	return min(runtime.GOMAXPROCS(0), runtime.NumCPU())
 })
 
-// MemoryBytes is the machine's memory, or the cgroup's limit if that is less.
+// MemoryBytes is the machine's memory, or the limit of the cgroup or the Slurm job if that is less.
 func MemoryBytes() int {
 	total := memory.TotalMemory()
 	if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 {
 		total = min(total, limit)
+	}
+	if megabytes, err := strconv.ParseUint(os.Getenv("SLURM_MEM_PER_NODE"), 10, 40); err == nil && megabytes > 0 {
+		total = min(total, megabytes<<20)
 	}
 	return int(total)
 }

@@ -57,4 +57,7 @@ func heavyBallAVX(w, m, grad []float32, rate, beta float32)
 //go:noescape
 func diffCellsAVX(changed *[CellsAcross]uint32, a, b *[frameSide * frameSide]byte)
 
+//go:noescape
+func diffIDsAVX(changed *[CellsAcross]uint32, a, b *[CellsAcross * CellsAcross]uint32)
+
 func burnAVX(rounds int) (perRound int)

@@ -16,5 +16,6 @@ var (
 	adamAVX      = adamGo
 	heavyBallAVX = heavyBallGo
 	diffCellsAVX = diffCellsGo
+	diffIDsAVX   = diffIDsGo
 	burnAVX      func(rounds int) int
 )

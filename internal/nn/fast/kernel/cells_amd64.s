@@ -21,26 +21,38 @@
 	VPAND     Y2, Y0, Y0;               \
 	VMOVMSKPS Y0, R
 
+// SAME_IDS is SAME for a line of one number for each cell.
+#define SAME_IDS(at, R) SAME_ROW(at, Y0); VMOVMSKPS Y0, R
+
+// EACH_LINE compares cells 0 to 7, 8 to 15, and 13 to 20, which end at the line's end.
+#define EACH_LINE(COMPARE, lineBytes)    \
+	MOVL $const_CellsAcross, LINES_LEFT; \
+line:                                    \
+	COMPARE(0, AX);                      \
+	COMPARE(4*8, BX);                    \
+	COMPARE(4*13, R8);                   \
+	SHLL $8, BX;                         \
+	SHLL $13, R8;                        \
+	ORL  BX, AX;                         \
+	ORL  R8, AX;                         \
+	XORL $((1<<const_CellsAcross)-1), AX; \
+	MOVL AX, (CHANGED);                  \
+	ADDQ $4, CHANGED;                    \
+	ADDQ $(lineBytes), FRAME_A;          \
+	ADDQ $(lineBytes), FRAME_B;          \
+	DECL LINES_LEFT;                     \
+	JNZ  line;                           \
+	VZEROUPPER;                          \
+	RET
+
 TEXT ·diffCellsAVX(SB), NOSPLIT, $0-24
 	MOVQ changed+0(FP), CHANGED
 	MOVQ a+8(FP), FRAME_A
 	MOVQ b+16(FP), FRAME_B
-	MOVL $const_CellsAcross, LINES_LEFT
+	EACH_LINE(SAME, const_CellSide*const_frameSide)
 
-row:
-	SAME(0, AX)
-	SAME(32, BX)
-	SAME(52, R8) // overlaps the last, to end at the row's end
-	SHLL $8, BX
-	SHLL $13, R8
-	ORL  BX, AX
-	ORL  R8, AX
-	XORL $((1<<const_CellsAcross)-1), AX
-	MOVL AX, (CHANGED)
-	ADDQ $4, CHANGED
-	ADDQ $(const_CellSide*const_frameSide), FRAME_A
-	ADDQ $(const_CellSide*const_frameSide), FRAME_B
-	DECL LINES_LEFT
-	JNZ  row
-	VZEROUPPER
-	RET
+TEXT ·diffIDsAVX(SB), NOSPLIT, $0-24
+	MOVQ changed+0(FP), CHANGED
+	MOVQ a+8(FP), FRAME_A
+	MOVQ b+16(FP), FRAME_B
+	EACH_LINE(SAME_IDS, 4*const_CellsAcross)

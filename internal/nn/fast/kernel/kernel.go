@@ -176,6 +176,15 @@ func DiffCells(changed *[CellsAcross]uint32, a, b *[frameSide * frameSide]byte) 
 	}
 }
 
+// DiffIDs is DiffCells for two grids of one number for each cell.
+func DiffIDs(changed *[CellsAcross]uint32, a, b *[CellsAcross * CellsAcross]uint32) {
+	if useAssembly {
+		diffIDsAVX(changed, a, b)
+	} else {
+		diffIDsGo(changed, a, b)
+	}
+}
+
 // Burn runs nothing but multiply-adds and returns how many, to measure the CPU's peak.
 // It returns 0 on the portable path.
 func Burn(rounds int) int {

@@ -120,3 +120,12 @@ func diffCellsGo(changed *[CellsAcross]uint32, a, b *[frameSide * frameSide]byte
 		}
 	}
 }
+
+func diffIDsGo(changed *[CellsAcross]uint32, a, b *[CellsAcross * CellsAcross]uint32) {
+	clear(changed[:])
+	for place := range a {
+		if a[place] != b[place] {
+			changed[place/CellsAcross] |= 1 << (place % CellsAcross)
+		}
+	}
+}

@@ -1,0 +1,104 @@
+package replay
+
+import (
+	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/cell"
+)
+
+// A Reader copies the states of one batch out of a store, which may then change. It gives their cells
+// ids of its own, equal just when the cells are, so nothing shows of how a frame was stored.
+type Reader struct {
+	store    *Store
+	cells    cell.Set
+	pictures map[int]*cell.Picture // by serial
+	room     []*cell.Picture       // for them, kept from batch to batch
+
+	ownIDs []uint32 // by the store's id; Black where none has been given
+	named  []uint32 // the store's ids that have one
+}
+
+// Reset starts a batch. It ends the life of the last one's states.
+func (r *Reader) Reset(store *Store) {
+	r.store = store
+	r.cells.Reset()
+	if r.pictures == nil {
+		r.pictures = map[int]*cell.Picture{}
+	}
+	clear(r.pictures)
+	for _, id := range r.named {
+		r.ownIDs[id] = cell.Black
+	}
+	r.named = r.named[:0]
+	if missing := len(store.past.cells.Cells()) - len(r.ownIDs); missing > 0 {
+		r.ownIDs = append(r.ownIDs, make([]uint32, missing)...)
+	}
+}
+
+// Cells lists the cells of the states so far, by id.
+func (r *Reader) Cells() []cell.Cell { return r.cells.Cells() }
+
+// State returns a slot's state. States that share a frame share its picture.
+func (r *Reader) State(serial int) (state nn.State) {
+	age := int(r.store.slot(serial).age)
+	for i := range state {
+		state[i] = r.picture(serial - min(age, nn.History-1-i))
+	}
+	return state
+}
+
+func (r *Reader) picture(serial int) *cell.Picture {
+	if picture, known := r.pictures[serial]; known {
+		return picture
+	}
+	if len(r.pictures) == len(r.room) {
+		r.room = append(r.room, new(cell.Picture))
+	}
+	picture := r.room[len(r.pictures)]
+	r.pictures[serial] = picture
+	if serial == r.store.past.end {
+		r.cells.Cut(picture, &r.store.headFrame, &cell.Everywhere)
+	} else {
+		r.readPast(picture, serial)
+	}
+	return picture
+}
+
+func (r *Reader) readPast(picture *cell.Picture, serial int) {
+	g, i := r.store.past.at(serial)
+	if g.forms[i] == pixels {
+		r.cells.Cut(picture, (*env.Frame)(g.frame(i)), &cell.Everywhere)
+		return
+	}
+	if before := r.pictures[serial-1]; before != nil && g.forms[i] == changes {
+		*picture = *before
+		for place, id := range entries(g.frame(i)).all {
+			picture[place] = r.ownID(id)
+		}
+		return
+	}
+
+	from := i
+	for g.forms[from] != whole {
+		from--
+	}
+	*picture = cell.Picture{}
+	for place, id := range entries(g.data[g.start(from):g.ends[i]]).all {
+		picture[place] = id
+	}
+	for place, id := range picture {
+		picture[place] = r.ownID(id)
+	}
+}
+
+func (r *Reader) ownID(id uint32) uint32 {
+	if r.ownIDs[id] == cell.Black && id != cell.Black {
+		r.name(id)
+	}
+	return r.ownIDs[id]
+}
+
+func (r *Reader) name(id uint32) {
+	r.ownIDs[id] = r.cells.ID(r.store.past.cells.Cells()[id])
+	r.named = append(r.named, id)
+}
