@@ -6,6 +6,7 @@ package agent
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/modelfile"
@@ -31,6 +32,9 @@ type Agent struct {
 	policy   *Policy
 	store    *replay.Store
 	sampler  replay.Sampler
+	// storeLock is held to change the store, and by the background job to read it. A drawn step reads
+	// the same whenever that is.
+	storeLock sync.Mutex
 
 	batch       *batch
 	gradientJob func() // computeGradient, bound once because binding allocates

@@ -15,6 +15,7 @@ type batch struct {
 	frozenSerials []int     // of each of Frozen
 	dOutputs      []float32 // samples × outputs
 	cache         targetCache
+	oldest, end   int // the store's window when the steps were drawn
 	reader        replay.Reader
 
 	outputs, returnSteps int
@@ -38,7 +39,8 @@ func newBatch(s Settings, outputs int) *batch {
 	return &batch{
 		Batch:    nn.Batch{Outputs: make([]float32, size), NextOutputs: make([]float32, size), FrozenOutputs: make([]float32, frozenPerSample*size)},
 		dOutputs: make([]float32, size),
-		// With the lag: a restored batch is loaded late, and its rows must not meet those of the newest states.
+		// With the lag: a batch may be loaded that much later than it was drawn,
+		// and its rows must not meet those of the newest states.
 		cache:   newTargetCache(replay.Slots(s.BufferSize, s.lagSteps()), outputs),
 		outputs: outputs, returnSteps: s.ReturnSteps, gamma: float32(s.Gamma),
 		double:         s.Target == doubleTarget,
@@ -98,8 +100,7 @@ func (b *batch) needFrozen(serial int) {
 // topUp adds uncached states to a pass of the target network that is needed anyway. A pass
 // mostly waits for its weights, and neighbouring states share most of their patches.
 func (b *batch) topUp(store *replay.Store) {
-	oldest, end := store.Window()
-	for serial := end - 1; serial >= oldest && len(b.Frozen) < frozenPerSample*len(b.samples); serial-- {
+	for serial := b.end - 1; serial >= b.oldest && len(b.Frozen) < frozenPerSample*len(b.samples); serial-- {
 		if !b.cache.holds(serial+1) && store.Holds(serial) && !store.Terminal(serial) {
 			b.needFrozen(serial + 1)
 		}

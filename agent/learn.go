@@ -9,7 +9,11 @@ import (
 )
 
 // Begin starts a life at the observation that Serve left.
-func (a *Agent) Begin(observation *env.Observation) { a.store.Begin(newest(observation)) }
+func (a *Agent) Begin(observation *env.Observation) {
+	a.storeLock.Lock()
+	defer a.storeLock.Unlock()
+	a.store.Begin(newest(observation))
+}
 
 func newest(observation *env.Observation) *env.Frame { return &observation[len(observation)-1] }
 
@@ -33,7 +37,12 @@ func (a *Agent) Observe(step env.Step, next *env.Observation) error {
 	case step.Reward < 0 && !a.shape.HasOutputLayer():
 		return errkind.Errorf(ErrSettings, "%s gives negative rewards, and the paper's head has no negative Q-values: use the linear head", a.game)
 	}
+	if a.period() > a.counters.Periods {
+		a.pool.Wait() // Learn is overdue, and the drawn steps are about to leave the store
+	}
 	clipped := max(-1, min(step.Reward, 1))
+	a.storeLock.Lock()
+	defer a.storeLock.Unlock()
 	a.store.Add(step.Action, int8(clipped), step.LifeLost || step.GameOver, newest(next))
 	a.counters.Steps++
 	return nil
@@ -76,12 +85,15 @@ func (a *Agent) Learn() (stats Stats) {
 func (a *Agent) startUpdate() {
 	c := &a.counters
 	c.Drawn = a.sampler.Fill(c.Drawn, a.settings.BatchSize, a.store, c.Sample.Rand)
-	a.batch.load(a.store, c.Drawn)
+	a.batch.oldest, a.batch.end = a.store.Window()
 	a.pool.Start(a.gradientJob)
 }
 
 func (a *Agent) computeGradient() {
 	b := a.batch
+	a.storeLock.Lock()
+	b.load(a.store, a.counters.Drawn)
+	a.storeLock.Unlock()
 	b.forward(a.backend)
 	a.stats = Stats{Updates: 1, Live: b.Live}
 	size := float64(len(b.samples))

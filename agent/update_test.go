@@ -55,7 +55,7 @@ func TestTheTargetIsDoubleDQNs(t *testing.T) {
 		for step := range c.steps {
 			ring.Add(0, 1, c.terminal && step == c.steps-1, new(env.Frame))
 		}
-		a.batch.load(ring, []int{0})
+		a.counters.Drawn = []int{0}
 		a.computeGradient()
 		if float64(backend.dq) != c.wantSlope || math.Abs(a.stats.Loss-c.wantLoss) > 1e-9 {
 			t.Errorf("%+v: got slope %g and loss %g", c, backend.dq, a.stats.Loss)
@@ -92,7 +92,7 @@ func TestTheActionGapLowersTheTargetOfAllButTheBestAction(t *testing.T) {
 	ring.Begin(&env.Frame{32})
 	ring.Add(0, 0, false, &env.Frame{64})
 	for range 2 { // the second time, from the cache
-		a.batch.load(ring, []int{0, 1, 2, 3})
+		a.counters.Drawn = []int{0, 1, 2, 3}
 		a.computeGradient()
 		for i, want := range []float32{1 + 0.5*24 - 0.25*8, 1 + 0.5*48, 1 - 0.25*16, 0.5*192 - 0.25*64} {
 			if got := -4 * backend.dq[3*i+a.batch.Actions[i]]; got != want {

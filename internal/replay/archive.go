@@ -2,7 +2,6 @@ package replay
 
 import (
 	"encoding/binary"
-	"slices"
 	"unsafe"
 
 	"github.com/breakout/breakout/env"
@@ -180,13 +179,14 @@ func (a *archive) drop(g *segment) {
 	*g = segment{}
 }
 
-// closeSegment moves a full segment's data to memory of about its size.
+// closeSegment moves a full segment's data to memory of about its size: the dropped one's, if that fits.
 func (a *archive) closeSegment(g *segment) {
-	if size := len(g.data); cap(a.spare) >= size && cap(a.spare) <= size+size/4 {
-		g.data = append(a.spare[:0], g.data...)
-	} else {
-		g.data = slices.Clone(g.data)
+	size := len(g.data)
+	if cap(a.spare) < size || cap(a.spare) > 2*size {
+		const grainBytes = 1024 // so that a later segment is likely to fit
+		a.spare = make([]byte, 0, (size/grainBytes+1)*grainBytes)
 	}
+	g.data = append(a.spare[:0], g.data...)
 	a.spare = nil
 	a.heldBytes += cap(g.data)
 }

@@ -11,12 +11,14 @@ import (
 type Reader struct {
 	store    *Store
 	cells    cell.Set
-	pictures map[int]*cell.Picture // by serial
-	room     []*cell.Picture       // for them, kept from batch to batch
+	pictures map[int]*cell.Picture         // by serial
+	slabs    []*[slabPictures]cell.Picture // room for them, kept from batch to batch
 
 	ownIDs []uint32 // by the store's id; Black where none has been given
 	named  []uint32 // the store's ids that have one
 }
+
+const slabPictures = 64
 
 // Reset starts a batch. It ends the life of the last one's states.
 func (r *Reader) Reset(store *Store) {
@@ -30,8 +32,8 @@ func (r *Reader) Reset(store *Store) {
 		r.ownIDs[id] = cell.Black
 	}
 	r.named = r.named[:0]
-	if missing := len(store.past.cells.Cells()) - len(r.ownIDs); missing > 0 {
-		r.ownIDs = append(r.ownIDs, make([]uint32, missing)...)
+	for len(r.ownIDs) < len(store.past.cells.Cells()) {
+		r.ownIDs = append(r.ownIDs, cell.Black)
 	}
 }
 
@@ -51,10 +53,11 @@ func (r *Reader) picture(serial int) *cell.Picture {
 	if picture, known := r.pictures[serial]; known {
 		return picture
 	}
-	if len(r.pictures) == len(r.room) {
-		r.room = append(r.room, new(cell.Picture))
+	slab, index := len(r.pictures)/slabPictures, len(r.pictures)%slabPictures
+	if slab == len(r.slabs) {
+		r.slabs = append(r.slabs, new([slabPictures]cell.Picture))
 	}
-	picture := r.room[len(r.pictures)]
+	picture := &r.slabs[slab][index]
 	r.pictures[serial] = picture
 	if serial == r.store.past.end {
 		r.cells.Cut(picture, &r.store.headFrame, &cell.Everywhere)

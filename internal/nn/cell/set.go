@@ -18,7 +18,7 @@ type Set struct {
 }
 
 const (
-	firstSlots   = 1024
+	firstSlots   = 4096
 	slotsPerCell = 2 // at least
 )
 
@@ -26,6 +26,8 @@ const (
 func (s *Set) Reset() {
 	if s.slots == nil {
 		s.slots = make([]uint32, firstSlots)
+		s.cells = make([]Cell, 0, firstSlots/slotsPerCell)
+		s.free = make([]uint32, 0, firstSlots/slotsPerCell)
 	}
 	clear(s.slots)
 	s.cells = append(s.cells[:0], Cell{})

@@ -42,7 +42,9 @@ func (x *indexer) reset(states int) {
 // useCells takes the list of cells, which since reset may only have grown.
 func (x *indexer) useCells(cells []cell.Cell) {
 	x.cells = cells
-	x.vectorOf = append(x.vectorOf, make([]uint32, len(cells)-len(x.vectorOf))...)
+	known := len(x.vectorOf)
+	x.vectorOf = slices.Grow(x.vectorOf, len(cells)-known)[:len(cells)]
+	clear(x.vectorOf[known:])
 }
 
 // add indexes a state into g. New cells go to pixels, and new patches to the stages. Unless like is

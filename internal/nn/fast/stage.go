@@ -112,7 +112,6 @@ func (s *stage) pairGradient(chunk, tap int, tmp *scratch) (vectors []uint32, dP
 	first := p.firstAtTap[tap]
 	vectors = p.vector[first:][:p.learnt[tap]]
 	tmp.products = resize(tmp.products, len(vectors)*s.width)
-	clear(tmp.products)
 	kernel.Scatter(tmp.products, s.dSums[chunk*s.learntRows*s.width:], p.ofRow[tap*p.rows:][:s.learntRows], first, s.width)
 	return vectors, tmp.products
 }

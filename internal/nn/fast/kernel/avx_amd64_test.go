@@ -85,8 +85,11 @@ var routines = map[string]func(*trial) []float32{
 		return y
 	},
 	"Scatter": func(t *trial) []float32 {
-		dp := t.floats(vectors * t.width)
-		Scatter(dp, t.floats(t.rows*t.width), t.ids(t.rows, 4, vectors), 4, t.width)
+		const base = 4
+		index := make([]uint32, t.rows)
+		end := Number(index, make([]uint32, base+t.rows), make([]uint32, vectors), t.ids(t.rows, 0, vectors), 1, base, base)
+		dp := t.floats((end - base) * t.width)
+		Scatter(dp, t.floats(t.rows*t.width), index, base, t.width)
 		return dp
 	},
 	"Outer": func(t *trial) []float32 {
@@ -104,6 +107,13 @@ var routines = map[string]func(*trial) []float32{
 		w, m, v, g := t.floats(16*t.rows), t.floats(16*t.rows), t.floats(16*t.rows), t.floats(16*t.rows)
 		for i := range v {
 			v[i] *= v[i]
+			// Stretches with no gradient, no moment or neither, which do not line up with the registers.
+			if i/40%2 == 0 {
+				g[i] = 0
+			}
+			if i/70%2 == 0 {
+				m[i] = 0
+			}
 		}
 		Adam(w, m, v, g, &AdamStep{0.9, 0.1, 0.999, 0.001, 0.25, 0.01})
 		return slices.Concat(w, m, v, g)
@@ -112,6 +122,12 @@ var routines = map[string]func(*trial) []float32{
 		w, m, g := t.floats(16*t.rows), t.floats(16*t.rows), t.floats(16*t.rows)
 		HeavyBall(w, m, g, 0.25, 0.9)
 		return slices.Concat(w, m, g)
+	},
+	"DiffIDs": func(t *trial) []float32 {
+		const places = CellsAcross * CellsAcross
+		changed := [CellsAcross]uint32(t.ids(CellsAcross, 0, 1000))
+		DiffIDs(&changed, (*[places]uint32)(t.ids(places, 0, 2)), (*[places]uint32)(t.ids(places, 0, 2)))
+		return asFloats(changed[:])
 	},
 	"DiffCells": func(t *trial) []float32 {
 		var a, b [frameSide * frameSide]byte

@@ -72,39 +72,56 @@ with512:
 empty:
 	RET
 
-#define SCATTER(ROW, shift, ADD, each) \
-each:                                  \
-	PICK_INDEXED(INDEX, shift);        \
-	ROW(LOAD);                         \
-	ROW(ADD);                          \
-	ADDQ $4, INDEX;                    \
-	ADDQ $(1<<shift), DENSE;           \
-	DECQ ROWS_LEFT;                    \
-	JNZ  each;                         \
-	VZEROUPPER;                        \
+// In scatterAVX.
+#define SO_FAR    R8  // what the picked row holds: itself, or ZERO_ROW if it is new
+#define ZERO_ROW  R9
+#define UNTOUCHED R12 // the first row that nothing has been added to
+
+#define ADD_SO_FAR(at, Y) VADDPS at(SO_FAR), Y, Y; VMOVUPS Y, at(PICKED)
+
+// Whether a row is new cannot be predicted, so this loop does not branch on it.
+#define SCATTER(ROW, shift, each) \
+each:                             \
+	PICK_INDEXED(INDEX, shift);   \
+	MOVQ    PICKED, SO_FAR;       \
+	LEAQ    (1<<shift)(PICKED), DX; \
+	CMPQ    PICKED, UNTOUCHED;    \
+	CMOVQEQ ZERO_ROW, SO_FAR;     \
+	CMOVQEQ DX, UNTOUCHED;        \
+	ROW(LOAD);                    \
+	ROW(ADD_SO_FAR);              \
+	ADDQ $4, INDEX;               \
+	ADDQ $(1<<shift), DENSE;      \
+	DECQ ROWS_LEFT;               \
+	JNZ  each;                    \
+	VZEROUPPER;                   \
 	RET
 
-// dp[index[i] − base] += dy[i]
+GLOBL zeroRow<>(SB), RODATA|NOPTR, $(4*const_Wide)
+
+// dp[r] = Σ of dy[i] over the i with index[i] − base = r
 TEXT ·scatterAVX(SB), NOSPLIT, $0-88
 	MOVQ  dp_base+0(FP), MATRIX
 	MOVQ  dy_base+24(FP), DENSE
 	MOVQ  index_base+48(FP), INDEX
 	MOVQ  index_len+56(FP), ROWS_LEFT
 	MOVQ  base+72(FP), BASE
+	LEAQ  zeroRow<>(SB), ZERO_ROW
+	MOVQ  MATRIX, UNTOUCHED
 	TESTQ ROWS_LEFT, ROWS_LEFT
 	JZ    empty
 	CMPB  ·use512(SB), $0
 	JNE   with512
 	CMPQ  width+80(FP), $const_Wide
 	JEQ   wide
-	SCATTER(NARROW, NARROW_SHIFT, ADD_TO_PICKED, narrow)
-	SCATTER(WIDE, WIDE_SHIFT, ADD_TO_PICKED, wide)
+	SCATTER(NARROW, NARROW_SHIFT, narrow)
+	SCATTER(WIDE, WIDE_SHIFT, wide)
 
 with512:
 	CMPQ width+80(FP), $const_Wide
 	JEQ  wide512
-	SCATTER(NARROW512, NARROW_SHIFT, ADD_TO_PICKED512, narrow512)
-	SCATTER(WIDE512, WIDE_SHIFT, ADD_TO_PICKED512, wide512)
+	SCATTER(NARROW512, NARROW_SHIFT, narrow512)
+	SCATTER(WIDE512, WIDE_SHIFT, wide512)
 
 empty:
 	RET

@@ -103,7 +103,8 @@ func Gather(y, first, p []float32, index []uint32, base, fan, width int) {
 	}
 }
 
-// Scatter adds row i of dy to row index[i]-base of dp. It is the gradient of Gather.
+// Scatter sets each row r of dp to the sum of the rows i of dy with index[i]-base = r. It is the
+// gradient of Gather. The rows of dp must be numbered by first occurrence, as Number does it.
 func Scatter(dp, dy []float32, index []uint32, base, width int) {
 	dy = dy[:len(index)*width]
 	if useAssembly {

@@ -10,6 +10,9 @@
 #define AT       BX  // the index of the next floats
 #define LENGTH   CX  // of g
 
+// The CPU's own prefetching stops at each 4 KB, and a mispredicted branch keeps it from running ahead.
+#define AHEAD_BYTES 2048
+
 // Bits of the MXCSR register.
 #define FLUSH_TO_ZERO      0x8000
 #define DENORMALS_ARE_ZERO 0x40
@@ -25,33 +28,47 @@
 
 #define KEEP_DENORMALS VLDMXCSR 0(SP)
 
-#define ADAM(floats, G, M, V, T, ZERO, B1, G1, B2, G2, RATE, FLOOR, each, test) \
-	VBROADCASTSS AdamStep_Beta1(AX), B1;                                        \
-	VBROADCASTSS AdamStep_Gain1(AX), G1;                                        \
-	VBROADCASTSS AdamStep_Beta2(AX), B2;                                        \
-	VBROADCASTSS AdamStep_Gain2(AX), G2;                                        \
-	VBROADCASTSS AdamStep_Rate(AX), RATE;                                       \
-	VBROADCASTSS AdamStep_Floor(AX), FLOOR;                                     \
-	VXORPS       ZERO, ZERO, ZERO;                                              \
-	JMP          test;                                                          \
-each:                                                                           \
-	VMOVUPS      (GRADIENT)(AT*4), G;                                           \
-	VMOVUPS      ZERO, (GRADIENT)(AT*4);                                        \
-	VMULPS       (MOMENTS)(AT*4), B1, M;                                        \
-	VFMADD231PS  G, G1, M;                                                      \
-	VMOVUPS      M, (MOMENTS)(AT*4);                                            \
-	VMULPS       (SQUARES)(AT*4), B2, V;                                        \
-	VMULPS       G, G2, T;                                                      \
-	VFMADD231PS  G, T, V;                                                       \
-	VMOVUPS      V, (SQUARES)(AT*4);                                            \
-	VSQRTPS      V, V;                                                          \
-	VADDPS       FLOOR, V, V;                                                   \
-	VDIVPS       V, M, M;                                                       \
-	VFNMADD213PS (WEIGHTS)(AT*4), RATE, M;                                      \
-	VMOVUPS      M, (WEIGHTS)(AT*4);                                            \
-	ADDQ         $floats, AT;                                                   \
-test:                                                                           \
-	CMPQ         AT, LENGTH;                                                    \
+// These set the zero flag if every bit of T is zero.
+#define ALL_ZERO(T) VPTEST T, T
+#define ALL_ZERO512(T) VPTESTMD T, T, K1; KORTESTW K1, K1
+
+// Where g and m are both zero, m and w stay as they are. That spares the root, the division and a
+// third of the memory traffic for the weights of features that have long been dead.
+#define ADAM(floats, IS_ZERO, G, M, V, T, ZERO, B1, G1, B2, G2, RATE, FLOOR, each, next, test) \
+	VBROADCASTSS AdamStep_Beta1(AX), B1;    \
+	VBROADCASTSS AdamStep_Gain1(AX), G1;    \
+	VBROADCASTSS AdamStep_Beta2(AX), B2;    \
+	VBROADCASTSS AdamStep_Gain2(AX), G2;    \
+	VBROADCASTSS AdamStep_Rate(AX), RATE;   \
+	VBROADCASTSS AdamStep_Floor(AX), FLOOR; \
+	VXORPS       ZERO, ZERO, ZERO;          \
+	JMP          test;                      \
+each:                                       \
+	PREFETCHT0   AHEAD_BYTES(WEIGHTS)(AT*4); \
+	PREFETCHT0   AHEAD_BYTES(MOMENTS)(AT*4); \
+	PREFETCHT0   AHEAD_BYTES(SQUARES)(AT*4); \
+	VMOVUPS      (GRADIENT)(AT*4), G;       \
+	VMOVUPS      (MOMENTS)(AT*4), M;        \
+	VMULPS       (SQUARES)(AT*4), B2, V;    \
+	VMULPS       G, G2, T;                  \
+	VFMADD231PS  G, T, V;                   \
+	VMOVUPS      V, (SQUARES)(AT*4);        \
+	VORPS        G, M, T;                   \
+	IS_ZERO(T);                             \
+	JZ           next;                      \
+	VMOVUPS      ZERO, (GRADIENT)(AT*4);    \
+	VMULPS       M, B1, M;                  \
+	VFMADD231PS  G, G1, M;                  \
+	VMOVUPS      M, (MOMENTS)(AT*4);        \
+	VSQRTPS      V, V;                      \
+	VADDPS       FLOOR, V, V;               \
+	VDIVPS       V, M, M;                   \
+	VFNMADD213PS (WEIGHTS)(AT*4), RATE, M;  \
+	VMOVUPS      M, (WEIGHTS)(AT*4);        \
+next:                                       \
+	ADDQ         $floats, AT;               \
+test:                                       \
+	CMPQ         AT, LENGTH;                \
 	JLT          each
 
 // m = β₁·m + (1−β₁)·g;  v = β₂·v + (1−β₂)·g²;  w −= rate·m / (√v + floor);  g = 0
@@ -66,11 +83,11 @@ TEXT ·adamAVX(SB), NOSPLIT, $8-104
 	XORL AT, AT
 	CMPB ·use512(SB), $0
 	JNE  with512
-	ADAM(8, Y0, Y1, Y2, Y3, Y7, Y8, Y9, Y10, Y11, Y12, Y13, each, test)
+	ADAM(8, ALL_ZERO, Y0, Y1, Y2, Y3, Y7, Y8, Y9, Y10, Y11, Y12, Y13, each, next, test)
 	JMP  done
 
 with512:
-	ADAM(16, Z0, Z1, Z2, Z3, Z7, Z8, Z9, Z10, Z11, Z12, Z13, each512, test512)
+	ADAM(16, ALL_ZERO512, Z0, Z1, Z2, Z3, Z7, Z8, Z9, Z10, Z11, Z12, Z13, each512, next512, test512)
 
 done:
 	KEEP_DENORMALS

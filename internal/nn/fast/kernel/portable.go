@@ -58,6 +58,7 @@ func gatherGo(y, first, p []float32, index []uint32, base, fan, width int) {
 }
 
 func scatterGo(dp, dy []float32, index []uint32, base, width int) {
+	clear(dp)
 	for i, to := range index {
 		addScaled(row(dp, int(to)-base, width), row(dy, i, width), 1)
 	}

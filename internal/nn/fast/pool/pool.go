@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// spinTime is how long an idle thread polls before it sleeps. It is about the cost of being woken,
-// so an idle pool gives its cores back almost at once.
-const spinTime = 100 * time.Microsecond
+// spinTime is how long an idle thread polls before it sleeps. It outlasts the gaps within an update,
+// because waking a core takes long in a virtual machine, and it comes back with cold caches.
+const spinTime = 3 * time.Millisecond
 
 // Pool runs work on its caller's thread and on threads-1 workers.
 type Pool struct {
@@ -66,7 +66,8 @@ func (p *Pool) Wait() {
 func (p *Pool) Run(n int, task func(int)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.task, p.next, p.done, p.total = task, 0, 0, n
+	p.task = task
+	p.next, p.done, p.total = 0, 0, n
 	p.announce()
 	for p.done < n {
 		p.work()
@@ -91,7 +92,8 @@ func (p *Pool) work() {
 		p.mu.Unlock()
 		task(i)
 		p.mu.Lock()
-		if p.done++; p.done == p.total {
+		p.done++
+		if p.done == p.total {
 			p.announce()
 		}
 	case p.job != nil:
@@ -105,14 +107,23 @@ func (p *Pool) work() {
 	default:
 		seen := p.changes.Load()
 		p.mu.Unlock()
-		for start := time.Now(); time.Since(start) < spinTime; {
-			if p.changes.Load() != seen {
-				break
-			}
-		}
+		p.pollWhile(seen)
 		p.mu.Lock()
 		if p.changes.Load() == seen {
 			p.changed.Wait()
+		}
+	}
+}
+
+// pollWhile returns at the next change, or after spinTime. Between bursts of polling it offers its core
+// to any other thread, which may be the very one that it waits for.
+func (p *Pool) pollWhile(seen uint32) {
+	const pollsPerOffer = 2000
+	for start := time.Now(); time.Since(start) < spinTime; offerCore() {
+		for range pollsPerOffer {
+			if p.changes.Load() != seen {
+				return
+			}
 		}
 	}
 }
