@@ -28,7 +28,8 @@ setup: headless
 run: setup
 	bin/breakout train $(ARGS)
 
-watch: setup viewer
+watch: setup window-packages
+	@$(MAKE) -s viewer
 	bin/breakout watch $(ARGS)
 
 install: build

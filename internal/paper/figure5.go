@@ -83,7 +83,7 @@ func rateFindings(s series) stats.Findings {
 func ratesChart(all []series) chart.Chart {
 	c := chart.Chart{
 		Title: "Figure 5: convergence rate against exploration", X: "ε in the first episode (the paper's c_ε)",
-		Y: "rate per episode (runs, and mean ± standard deviation)", Large: true, LegendBelow: true,
+		Y: "rate per episode (runs, and mean ± standard deviation)", Large: true, LegendBelow: true, RightRoom: 0.2,
 		Levels: []chart.Level{
 			{Label: "the paper's range", From: paperRateLow, To: paperRateHigh, LabelLeft: true},
 			{Label: "random walk: q_rate and weight_rate", From: stats.WalkDecay().Rate},

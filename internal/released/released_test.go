@@ -36,6 +36,13 @@ func TestWhatHeldForTheReleaseStillHolds(t *testing.T) {
 	}
 }
 
+// A report refuses two tables that give one run unlike results.
+func TestThePublishedRunsScoreAsTheReleasesDid(t *testing.T) {
+	w := withReleasedFiles(t, today(t))
+	testkit.Check(t, os.Symlink(testkit.Must(filepath.Abs("../../results/appendix-f"))(t), filepath.Join(w.dir, "today")))
+	w.run("report published today")
+}
+
 func (w workspace) hashes(files ...string) (facts []string) {
 	for _, file := range files {
 		facts = append(facts, fmt.Sprintf("%s %x", file, sha256.Sum256(w.read(file))))

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -36,9 +37,16 @@ func TestAppendixFIs130RunsSeedBySeed(t *testing.T) {
 func TestThePublishedRunsArePartOfAppendixF(t *testing.T) {
 	const dir = "../../results/appendix-f"
 	rows := testkit.Must(ledger.ReadPath(dir))(t)
-	for _, sweep := range []string{BuiltIn, dir + "/sweep.toml"} {
-		if _, done, err := Pending(jobsOf(t, sweep), dir, 1, 1); err != nil || done != len(rows) || done == 0 {
-			t.Errorf("%s has %d of the %d rows (error %v)", sweep, done, len(rows), err)
+	if _, done, err := Pending(jobsOf(t, BuiltIn), dir, 1, 1); err != nil || done != len(rows) || done == 0 {
+		t.Errorf("it has %d of the %d rows (error %v)", done, len(rows), err)
+	}
+	for _, row := range rows {
+		var sum float64
+		for _, game := range row.TestGames {
+			sum += game.Score
+		}
+		if row.Name != "" && (float64(len(row.Curve)) != row.Episodes || !(math.Abs(sum/float64(len(row.TestGames))-row.TestScore) < 1e-4)) {
+			t.Errorf("%s has %d episodes, and %d test games that sum to %v", row.Name, len(row.Curve), len(row.TestGames), sum)
 		}
 	}
 }

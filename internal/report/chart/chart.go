@@ -52,6 +52,7 @@ type Chart struct {
 	Title, X, Y             string
 	LogY, Large             bool
 	LegendLeft, LegendBelow bool
+	RightRoom               float64  // a share of the X range to leave free, for the labels of Levels
 	Categories              []string // if set, the names of X = 0, 1, 2…
 	Shades                  int      // if set, the colours are this many steps from light to dark, for values that have an order
 	Series                  []Series
@@ -110,7 +111,7 @@ func (c Chart) frame(p *plot.Plot, legendRows int) {
 	if len(c.Notes) > 0 {
 		side, foot = 0.05, 0.22
 	}
-	p.X.Min, p.X.Max = widen(p.X.Min, p.X.Max, side, side)
+	p.X.Min, p.X.Max = widen(p.X.Min, p.X.Max, side, side+c.RightRoom)
 	if c.Categories != nil {
 		p.X.Min, p.X.Max = -0.5, float64(len(c.Categories))-0.5
 		p.X.Tick.Marker = categoryTicks(c.Categories)

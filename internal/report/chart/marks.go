@@ -75,7 +75,7 @@ func (l Level) Plot(c draw.Canvas, p *plot.Plot) {
 		c.StrokeLine2(draw.LineStyle{Color: style.Color, Width: 0.8, Dashes: dashes}, c.Min.X, from, c.Max.X, from)
 	}
 	// A browser may set the label in a wider font.
-	at := vg.Point{X: c.Max.X - style.Width(l.Label)/8, Y: from + 1}
+	at := vg.Point{X: c.Max.X - style.Width(l.Label)/8, Y: from + 2}
 	if l.LabelLeft {
 		at.X, style.XAlign = c.Min.X+2, draw.XLeft
 	}
