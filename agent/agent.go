@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/modelfile"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/backends"
@@ -111,11 +110,6 @@ func (a *Agent) Close() {
 
 // ReplayBytes is the memory that the replay buffer takes now. It depends on what the frames show.
 func (a *Agent) ReplayBytes() int { return a.store.Bytes() }
-
-// Best is Policy.Best for the online network as it stands. Calling it changes nothing in training.
-func (a *Agent) Best(observation *env.Observation) (action int, q []float32) {
-	return a.policy.Best(observation)
-}
 
 // ScaleRate sets the step size to a share of the settings' LearningRate. A saved state omits it.
 func (a *Agent) ScaleRate(share float64) { a.rateShare = share }

@@ -92,6 +92,27 @@ func TestThreadsAndTheTargetCacheChangeNoBit(t *testing.T) {
 	}
 }
 
+func TestValuesAreThoseOfThePolicyAndChangeNothing(t *testing.T) {
+	var observations []env.Observation
+	for _, state := range testkit.GameStates(t, 70) {
+		observations = append(observations, *state.Observation())
+	}
+	asked, plain := newSession(t, &testkit.Catch{}, small(), 2), newSession(t, &testkit.Catch{}, small(), 2)
+	asked.play(42, 0.5)
+	var want []float32
+	for i := range observations {
+		_, q := asked.policy.Best(&observations[i])
+		want = append(want, q...)
+	}
+	if !slices.Equal(asked.Values(observations), want) {
+		t.Error("the values differ from the policy's")
+	}
+	asked.play(10, 0.5)
+	if plain.play(52, 0.5); !slices.Equal(asked.Weights(), plain.Weights()) {
+		t.Error("asking changed what was learnt")
+	}
+}
+
 func TestMotionGainScalesOnlyWhatMoves(t *testing.T) {
 	s := small()
 	s.MotionGain = 8

@@ -64,6 +64,9 @@ type Backend interface {
 	Backward(dOutputs []float32)
 	// Apply moves the online weights against that gradient.
 	Apply(step Step)
+	// Evaluate sets the online network's outputs for some states, whose ids count in cells. It may
+	// come between Backward and Apply.
+	Evaluate(cells []cell.Cell, states []State, outputs []float32)
 	// Freeze copies the online weights to the target network.
 	Freeze()
 	// Export and Import copy a part in the layout of Shape.Tensors.

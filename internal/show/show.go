@@ -158,8 +158,8 @@ func (s *Show) showMove(move eval.Move) {
 	}
 	s.scene.Q = append(s.scene.Q[:0], move.Q...)
 	if move.Q != nil {
-		kept := s.scene.Values[max(0, len(s.scene.Values)+1-render.PlottedValues):]
-		s.scene.Values = append(kept, slices.Max(move.Q))
+		oldest := max(0, len(s.scene.Values)+1-render.PlottedValues)
+		s.scene.Values = append(s.scene.Values[oldest:], slices.Max(move.Q))
 	}
 }
 

@@ -130,7 +130,8 @@ func (l Line) growthToExclude(slope float64) float64 {
 	}
 	const power = 0.8
 	errors := distuv.UnitNormal.Quantile((1+confidence)/2) + distuv.UnitNormal.Quantile(power)
-	return math.Pow(errors*l.slopeError/(l.Slope-slope), 2)
+	shrinkage := errors * l.slopeError / (l.Slope - slope)
+	return shrinkage * shrinkage
 }
 
 // growthToBend is how many times the runs it takes to reject the line, if the means stray as they

@@ -122,3 +122,10 @@ func (s *Set) Cut(picture *Picture, frame *env.Frame, where *Changes) {
 		picture[place] = s.ID(At(frame, place))
 	}
 }
+
+// CutLike cuts a whole frame. It looks up only what differs from another that has been cut.
+func (s *Set) CutLike(picture *Picture, frame *env.Frame, likePicture *Picture, likeFrame *env.Frame) {
+	*picture = *likePicture
+	changes := Diff(frame, likeFrame)
+	s.Cut(picture, frame, &changes)
+}

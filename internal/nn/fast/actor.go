@@ -88,9 +88,7 @@ func (a *actor) cut(observation *env.Observation) {
 		if newer := f + 1; newer < len(observation) {
 			likeFrame, likePicture = &a.lastFrames[newer], a.last[newer]
 		}
-		*a.state[f] = *likePicture
-		changes := cell.Diff(&observation[f], likeFrame)
-		a.cells.Cut(a.state[f], &observation[f], &changes)
+		a.cells.CutLike(a.state[f], &observation[f], likePicture, likeFrame)
 	}
 	a.lastFrames = *observation
 }

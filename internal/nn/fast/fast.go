@@ -2,6 +2,7 @@ package fast
 
 import (
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 	"github.com/breakout/breakout/internal/nn/fast/pool"
 )
@@ -107,6 +108,13 @@ func (b *Backend) bulkShare(task int) {
 	for _, p := range [passes]*pass{b.learnt, b.next, b.frozen} {
 		p.bulkShare(task, bulkTasks, &b.workers[task].scratch)
 	}
+}
+
+// Evaluate implements nn.Backend. Only the learnt pass is needed again once Forward has returned.
+func (b *Backend) Evaluate(cells []cell.Cell, states []nn.State, outputs []float32) {
+	b.frozen.front(b.parts[nn.Online], cells, nil, nil, states)
+	b.pool.Run(bulkTasks, func(task int) { b.frozen.bulkShare(task, bulkTasks, &b.workers[task].scratch) })
+	b.frozen.finish(nil, outputs)
 }
 
 // Freeze implements nn.Backend.

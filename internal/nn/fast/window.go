@@ -45,8 +45,7 @@ func (w *window) slide(below *changes, in, out []uint32, patches *table, s *stag
 			left := bits.TrailingZeros32(starts)
 			x := left >> (w.stride - 1) // left / stride, for a stride of 1 or 2
 			changed[y] |= 1 << x
-			w.copyPatch(s.addRow(), in[(y*w.stride*w.inSide+left)*w.depth:])
-			out[y*w.outSide+x], s.tuples = patches.intern(s.tuples, s.taps, lookUp)
+			out[y*w.outSide+x] = w.rowOf(in[(y*w.stride*w.inSide+left)*w.depth:], patches, s, lookUp)
 		}
 	}
 	return changed
@@ -65,24 +64,14 @@ func (w *window) changedPatches(below *changes, y int) uint32 {
 	return starts & w.startColumns
 }
 
-// copyPatch copies the patch that starts at in[0]. Each size is spelt out, since a copy of four
-// words or fewer needs no call.
-func (w *window) copyPatch(tuple, in []uint32) {
+// rowOf returns the row of the patch that starts at in[0].
+func (w *window) rowOf(in []uint32, patches *table, s *stage, lookUp bool) uint32 {
 	pitch := w.inSide * w.depth
 	switch w.span {
-	case 2:
-		for y := range 2 {
-			*(*[4]uint32)(tuple[8*y:]) = [4]uint32(in[y*pitch:])
-			*(*[4]uint32)(tuple[8*y+4:]) = [4]uint32(in[y*pitch+4:])
-		}
+	case 2: // places, each with four frames
+		return patches.rowOf16(s, (*four)(in), (*four)(in[4:]), (*four)(in[pitch:]), (*four)(in[pitch+4:]), lookUp)
 	case 4:
-		for y := range 4 {
-			*(*[4]uint32)(tuple[4*y:]) = [4]uint32(in[y*pitch:])
-		}
-	case 3:
-		for y := range 3 {
-			from, to := in[y*pitch:][:3], tuple[3*y:][:3]
-			to[0], to[1], to[2] = from[0], from[1], from[2]
-		}
+		return patches.rowOf16(s, (*four)(in), (*four)(in[pitch:]), (*four)(in[2*pitch:]), (*four)(in[3*pitch:]), lookUp)
 	}
+	return patches.rowOf9(s, (*three)(in), (*three)(in[pitch:]), (*three)(in[2*pitch:]), lookUp)
 }

@@ -44,12 +44,12 @@ func (a actor) Outputs(observation *env.Observation, outputs []float32) {
 	copy(outputs, floats(a.outputs))
 }
 
-// paint turns the states of the current batch back into pixels.
-func (b *Backend) paint(states []nn.State) (observations []*env.Observation) {
+// paint turns states back into pixels.
+func paint(cells []cell.Cell, states []nn.State) (observations []*env.Observation) {
 	for _, state := range states {
 		observation := new(env.Observation)
 		for i, picture := range state {
-			observation[i] = *cell.Paint(picture, b.batch.Cells)
+			observation[i] = *cell.Paint(picture, cells)
 		}
 		observations = append(observations, observation)
 	}
@@ -61,9 +61,9 @@ func (b *Backend) paint(states []nn.State) (observations []*env.Observation) {
 func (b *Backend) Forward(batch *nn.Batch) {
 	b.batch = batch
 	size := b.shape.Outputs()
-	online, target := actor{b.valuer, b.parts[nn.Online]}, actor{b.valuer, b.parts[nn.Target]}
+	online := actor{b.valuer, b.parts[nn.Online]}
 	live := map[int]bool{}
-	for i, state := range b.paint(batch.States) {
+	for i, state := range paint(batch.Cells, batch.States) {
 		online.Outputs(state, batch.Outputs[i*size:][:size])
 		for feature, value := range floats(b.valuer.features) {
 			if value != 0 {
@@ -72,11 +72,19 @@ func (b *Backend) Forward(batch *nn.Batch) {
 		}
 	}
 	batch.Live = float64(len(live)) / nn.Features
-	for i, state := range b.paint(batch.Next) {
-		online.Outputs(state, batch.NextOutputs[i*size:][:size])
-	}
-	for i, state := range b.paint(batch.Frozen) {
-		target.Outputs(state, batch.FrozenOutputs[i*size:][:size])
+	b.evaluate(nn.Online, batch.Cells, batch.Next, batch.NextOutputs)
+	b.evaluate(nn.Target, batch.Cells, batch.Frozen, batch.FrozenOutputs)
+}
+
+// Evaluate implements nn.Backend.
+func (b *Backend) Evaluate(cells []cell.Cell, states []nn.State, outputs []float32) {
+	b.evaluate(nn.Online, cells, states, outputs)
+}
+
+func (b *Backend) evaluate(part nn.Part, cells []cell.Cell, states []nn.State, outputs []float32) {
+	size := b.shape.Outputs()
+	for i, state := range paint(cells, states) {
+		actor{b.valuer, b.parts[part]}.Outputs(state, outputs[i*size:][:size])
 	}
 }
 
@@ -89,7 +97,7 @@ func (b *Backend) Backward(dOutputs []float32) {
 		b.learners[states] = n
 	}
 	copy(n.dOutputs, dOutputs)
-	n.run(b.parts[nn.Online], b.paint(b.batch.States))
+	n.run(b.parts[nn.Online], paint(b.batch.Cells, b.batch.States))
 	for i, t := range b.shape.Tensors() {
 		copy(t.Of(b.gradient), floats(n.gradients[i]))
 	}

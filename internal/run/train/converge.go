@@ -19,12 +19,7 @@ func (r *run) logNetwork() error {
 	if err != nil {
 		return err
 	}
-	var values []float32
-	for i := range p.states {
-		_, q := r.agent.Best(&p.states[i])
-		values = append(values, q...)
-	}
-	r.logs.Q(values)
+	r.logs.Q(r.agent.Values(p.states))
 	return nil
 }
 
