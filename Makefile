@@ -49,7 +49,7 @@ test: lint
 	scripts/need-packages xvfb xdotool libgl1-mesa-dri libgles2 libegl1 ffmpeg
 	go run ./cmd/breakout setup
 	go test -count 1 ./...
-	go test -tags noasm ./internal/nn/fast/kernel ./internal/nn/fast -skip TenSteps/.*-L[23]
+	go test -tags noasm ./internal/nn/fast/kernel
 
 $(APIDIFF):
 	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)

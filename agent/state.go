@@ -104,7 +104,9 @@ func (a *Agent) readState(r io.Reader) error {
 	}
 	if !header.WithReplay {
 		// The buffer fills again from a new warm-up.
-		c.Steps, c.Periods, c.Drawn = 0, 0, nil
+		c.Steps = 0
+		c.Periods = 0
+		c.Drawn = nil
 	} else if err := a.readReplay(r, header.Version, c.Steps); err != nil {
 		return err
 	}

@@ -160,7 +160,8 @@ func (e *Emulator) screen() []byte {
 }
 
 func (e *Emulator) refresh(screen []byte) {
-	e.lives, e.over = int(e.console.lives), e.console.game_over != 0
+	e.lives = int(e.console.lives)
+	e.over = e.console.game_over != 0
 	e.picture.show(screen)
 }
 

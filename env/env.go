@@ -202,7 +202,8 @@ func (e *Env) hold(action, frames int) (Step, error) {
 		e.screens[0], e.screens[1] = e.screens[1], e.screens[0]
 		e.emulator.Gray(e.screens[0])
 	}
-	step.Lives, step.GameOver = e.emulator.Lives(), e.emulator.GameOver()
+	step.Lives = e.emulator.Lives()
+	step.GameOver = e.emulator.GameOver()
 	step.LifeLost = step.Lives < p.Lives
 	step.Truncated = !p.Playing && !step.GameOver
 	p.Score += step.Reward

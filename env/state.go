@@ -44,7 +44,8 @@ func (e *Env) UnmarshalBinary(data []byte) error {
 	if !fits {
 		return errkind.Errorf(ErrBadState, "the saved game does not fit this emulator's screen and actions")
 	}
-	e.position, e.screens = saved.Position, saved.Screens
+	e.position = saved.Position
+	e.screens = saved.Screens
 	for i, frame := range saved.Observation {
 		e.observation[i] = Frame(frame)
 	}

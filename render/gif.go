@@ -32,10 +32,12 @@ func WriteGIF(w io.Writer, frames Frames) error {
 		count   int
 	)
 	for paint := range frames {
-		if count++; count%gifStride != 1 {
+		count++
+		if count%gifStride != 1 {
 			continue
 		}
-		picture, first := paint(), shown == nil
+		picture := paint()
+		first := shown == nil
 		if first {
 			shown = image.NewRGBA(picture.Rect)
 		}
@@ -52,7 +54,8 @@ func WriteGIF(w io.Writer, frames Frames) error {
 		if err != nil {
 			return err
 		}
-		header, blocks := encoded.Next(gifHeaderBytes), encoded.Next(encoded.Len()-len(gifTrailer))
+		header := encoded.Next(gifHeaderBytes)
+		blocks := encoded.Next(encoded.Len() - len(gifTrailer))
 		if first {
 			blocks = slices.Concat(header, []byte(gifLoopForever), blocks)
 		}
@@ -75,7 +78,8 @@ func difference(shown, picture *image.RGBA) *image.Paletted {
 		to   color.RGBA
 	}
 	var changes []change
-	counts, bounds := map[color.RGBA]int{}, image.Rectangle{}
+	counts := map[color.RGBA]int{}
+	bounds := image.Rectangle{}
 	for y := picture.Rect.Min.Y; y < picture.Rect.Max.Y; y++ {
 		before := shown.Pix[shown.PixOffset(shown.Rect.Min.X, y):][:4*shown.Rect.Dx()]
 		after := picture.Pix[picture.PixOffset(picture.Rect.Min.X, y):][:len(before)]
@@ -85,7 +89,8 @@ func difference(shown, picture *image.RGBA) *image.Paletted {
 		for i := 0; i < len(after); i += 4 {
 			if [4]byte(before[i:]) != [4]byte(after[i:]) {
 				c := change{picture.Rect.Min.X + i/4, y, color.RGBA{after[i], after[i+1], after[i+2], 255}}
-				changes, bounds = append(changes, c), bounds.Union(image.Rect(c.x, y, c.x+1, y+1))
+				changes = append(changes, c)
+				bounds = bounds.Union(image.Rect(c.x, y, c.x+1, y+1))
 				counts[c.to]++
 			}
 		}
@@ -99,10 +104,12 @@ func difference(shown, picture *image.RGBA) *image.Paletted {
 	colors := slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int {
 		return cmp.Or(counts[b]-counts[a], bytes.Compare([]byte{a.R, a.G, a.B}, []byte{b.R, b.G, b.B}))
 	})
-	palette, index := color.Palette{color.RGBA{}}, map[color.RGBA]uint8{}
+	palette := color.Palette{color.RGBA{}}
+	index := map[color.RGBA]uint8{}
 	for _, c := range colors {
 		if len(palette) < 256 {
-			index[c], palette = uint8(len(palette)), append(palette, c)
+			index[c] = uint8(len(palette))
+			palette = append(palette, c)
 		} else {
 			index[c] = uint8(1 + palette[1:].Index(c))
 		}

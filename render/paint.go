@@ -142,7 +142,9 @@ func (p *Painter) plot(values []float32, top int) {
 	p.text(p.small, left+5, box.Max.Y-5, dimColor, fmt.Sprintf("%.1f", low))
 	height := func(i int) int { return box.Max.Y - 22 - int(float32(box.Dy()-44)*unit((values[i]-low)/(high-low))) }
 	for i := range values {
-		x, from, to := right-3-len(values)+i, height(max(i-1, 0)), height(i)
+		x := right - 3 - len(values) + i
+		from := height(max(i-1, 0))
+		to := height(i)
 		p.fill(image.Rect(x, min(from, to)-1, x+2, max(from, to)+1), lineColor)
 	}
 }

@@ -55,7 +55,9 @@ func doctorCommand() *cobra.Command {
 			detail, err := c.run()
 			mark := "ok"
 			if err != nil {
-				detail, mark, ready = err.Error(), "missing", ready && !c.required
+				detail = err.Error()
+				mark = "missing"
+				ready = ready && !c.required
 			}
 			checks = append(checks, check{c.name, err == nil, c.required, detail})
 			lines = append(lines, fmt.Sprintf("%-9s %-8s %s", c.name, mark, detail))

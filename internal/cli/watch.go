@@ -50,7 +50,8 @@ With no RUN or MODEL, the built-in agent plays. On a run that is still training,
 		Example: `  breakout watch
   breakout watch runs/first --speed 4 --games 3`,
 	}
-	play, viewer := addPlayFlags(cmd), &show.Viewer{}
+	play := addPlayFlags(cmd)
+	viewer := &show.Viewer{}
 	countFlag(cmd, &viewer.Games, "games", 1, 100_000, "close after N games (default: play on)")
 	cmd.Flags().Float64Var(&viewer.Speed, "speed", 1, "speed to start at; 1 is the game's own")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {

@@ -47,7 +47,9 @@ func figure4(all []series) (f figure) {
 			spreadFinding(s.named("The spread between seeds is smaller at large N"), errors))
 
 		for _, point := range s.points {
-			n, runs, early := point.Config.BufferSize, len(point.Rows), stoppedEarly(point)
+			n := point.Config.BufferSize
+			runs := len(point.Rows)
+			early := stoppedEarly(point)
 			table = append(table, []string{
 				s.named(strconv.Itoa(n)), strconv.Itoa(runs), strconv.Itoa(early),
 				meanAndSpread(point.Known(report.TestScore), 1), meanAndSpread(point.Known(report.Steps), 0),

@@ -119,7 +119,8 @@ func distanceChart(title string, all []series, column func(ledger.Episode) float
 }
 
 func rateNotes(all []series) []string {
-	walk, first := stats.WalkDecay(), all[0].Config
+	walk := stats.WalkDecay()
+	first := all[0].Config
 	notes := []string{fmt.Sprintf("The best weights are unknown on Breakout, so a limit and a rate r are fitted together: x(t) ≈ x∞ + c·rᵗ. "+
 		"For q_rate, which the verdicts judge, x is the Q-values of fixed states; for weight_rate it is a sketch of the weights. "+
 		"A rate of 1 means no slowing down. A random walk in many dimensions gives %.4g, with R² %.2f; in few dimensions its rate scatters widely below that.",

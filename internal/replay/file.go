@@ -130,7 +130,8 @@ func (s *Store) read(from io.Reader, steps, actions int, readSlot func(*env.Fram
 			return errDamaged
 		}
 		lastKind = step.kind
-		if s.head = step; serial < head {
+		s.head = step
+		if serial < head {
 			s.past.add(step, &s.headFrame)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 // A diary plays lives of numbered frames into a ring, and keeps the plain record of each step.
 type diary struct {
 	*Store
+	reader        Reader
 	frames, steps int
 	stack         stack
 	byState       map[stack]entry
@@ -64,7 +65,7 @@ func (d *diary) At(serial int) transition {
 }
 
 func (d *diary) State(serial int) (frames testkit.Stack) {
-	var reader Reader
+	reader := &d.reader
 	reader.Reset(d.Store)
 	for i, picture := range reader.State(serial) {
 		frames[i] = cell.Paint(picture, reader.Cells())

@@ -67,7 +67,8 @@ func Runs(dirs ...*rundir.Dir) (Document, Summary, error) {
 	d := Document{Images: map[string]chart.Figure{"score-steps": training.Charts[:1], "score-minutes": training.Charts[1:2]}}
 	var rows []ledger.Row
 	if len(dirs) == 1 {
-		d.Title, d.Lead = groups[0].runs[0].name(), groups[0].runs[0].summary()
+		d.Title = groups[0].runs[0].name()
+		d.Lead = groups[0].runs[0].summary()
 	} else {
 		d.Title = fmt.Sprintf("%d runs", len(dirs))
 		d.Lead = "Runs that differ only in their seed are drawn as their mean, with a band of one standard deviation."

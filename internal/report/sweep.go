@@ -72,7 +72,8 @@ func axes(groups []Group) (all [][]string) {
 		at := slices.IndexFunc(patterns, func(other []int) bool { return slices.Equal(pattern, other) })
 		if at < 0 {
 			at = len(all)
-			patterns, all = append(patterns, pattern), append(all, nil)
+			patterns = append(patterns, pattern)
+			all = append(all, nil)
 		}
 		all[at] = append(all[at], key)
 	}

@@ -54,7 +54,9 @@ func FitDecay(series Series) (decay Decay, ok bool) {
 
 	// The search runs over ∛(1 − rate), which puts most candidates near 1, where long runs lie.
 	var best *trial
-	low, high, candidates := 0.0, 1.0, firstCandidates
+	low := 0.0
+	high := 1.0
+	candidates := firstCandidates
 	for range searchRounds {
 		roots := floats.Span(make([]float64, candidates), low, high)
 		trials := make([]*trial, candidates)

@@ -130,7 +130,8 @@ var (
 // then their second values, and so on.
 func expand(table map[string]any, name string) (points []point, err error) {
 	if given := take(table, "name"); given != nil {
-		if name = fmt.Sprint(given); !gridName.MatchString(name) {
+		name = fmt.Sprint(given)
+		if !gridName.MatchString(name) {
 			return nil, fmt.Errorf("the grid name %.64q becomes part of folder names: use up to 40 letters, digits, dots and dashes", name)
 		}
 	}

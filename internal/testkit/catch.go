@@ -27,13 +27,16 @@ func (c *Catch) Size() (width, height int) { return catchSide, catchSide }
 func (c *Catch) Reset() error {
 	c.Seed++
 	c.rng = rand.New(rand.NewPCG(c.Seed, 0))
-	c.lane, c.frames, c.lives = c.rng.IntN(catchLanes), 0, 3
+	c.lane = c.rng.IntN(catchLanes)
+	c.frames = 0
+	c.lives = 3
 	return nil
 }
 
 // Act implements env.Emulator.
 func (c *Catch) Act(action int) (reward int, err error) {
-	if c.frames++; c.frames%catchFrames != 0 {
+	c.frames++
+	if c.frames%catchFrames != 0 {
 		return 0, nil
 	}
 	if action == c.lane {

@@ -81,7 +81,8 @@ func GameStates(t testing.TB, n int) []Stack {
 
 // NoiseStates returns states of random pixels, in which nothing repeats.
 func NoiseStates(n int) []Stack {
-	source, states := rand.NewChaCha8([32]byte{}), make([]Stack, n)
+	source := rand.NewChaCha8([32]byte{})
+	states := make([]Stack, n)
 	for i := range states {
 		for f := range states[i] {
 			states[i][f] = new(env.Frame)

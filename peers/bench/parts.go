@@ -62,7 +62,8 @@ func (s *subject) measure(r results) {
 	ms, _ = s.update(backends.Gorgonia, threads, s.play, 3)
 	r.add("gorgonia", ms)
 
-	policy, start := must(s.model.Policies(1, ""))[0], time.Now()
+	policy := must(s.model.Policies(1, ""))[0]
+	start := time.Now()
 	for i := range s.play {
 		policy.Best(&s.play[i].observation)
 	}
@@ -80,7 +81,8 @@ func (s *subject) measure(r results) {
 // network stays as healthy on noise as it is.
 func (s *subject) update(backend string, threads int, moves []move, updates int) (ms, live float64) {
 	settings := s.dir.Config.Settings
-	settings.Backend, settings.LearningRate = backend, 1e-12
+	settings.Backend = backend
+	settings.LearningRate = 1e-12
 	a := must(agent.New(s.model.Game(), s.model.Actions(), settings, threads))
 	defer a.Close()
 	check(s.dir.ReadCheckpoint(new(any), s.dir.Config.MaxCheckpointBytes(s.model.Actions()), a.ReadState))
@@ -92,7 +94,8 @@ func (s *subject) update(backend string, threads int, moves []move, updates int)
 			continue
 		}
 		check(a.Observe(moves[0].Step, &moves[0].observation))
-		if steps++; steps == settings.BufferSize {
+		steps++
+		if steps == settings.BufferSize {
 			a.Learn()
 			start = time.Now()
 		} else if steps > settings.BufferSize {
@@ -131,7 +134,9 @@ func measureKernels(r results) {
 		return
 	}
 	const vectors = 600
-	rng, p, ids := rand.New(rand.NewPCG(1, 1)), make([]float32, vectors*kernel.Wide), make([]uint32, vectors)
+	rng := rand.New(rand.NewPCG(1, 1))
+	p := make([]float32, vectors*kernel.Wide)
+	ids := make([]uint32, vectors)
 	for i := range p {
 		p[i] = rng.Float32() - 0.7
 	}
@@ -141,9 +146,12 @@ func measureKernels(r results) {
 	var x kernel.Sparse
 	x.Reset()
 	kernel.Rectify(&x, p, kernel.Wide)
-	w, dx, sparse := make([]float32, kernel.Wide*kernel.Wide), make([]float32, len(x.Value)), len(x.Value)*kernel.Wide
+	w := make([]float32, kernel.Wide*kernel.Wide)
+	dx := make([]float32, len(x.Value))
+	sparse := len(x.Value) * kernel.Wide
 	gigaflops := func(multiplyAdds int, routine func()) float64 {
-		start, calls := time.Now(), 0
+		start := time.Now()
+		calls := 0
 		for ; time.Since(start) < 300*time.Millisecond; calls++ {
 			routine()
 		}

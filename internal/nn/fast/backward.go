@@ -28,7 +28,8 @@ func (b *Backend) Backward(dOutputs []float32) {
 
 func (b *Backend) backwardHalf(half int) {
 	in := &b.learnt.vectors[b.level]
-	wantsInput, wantsWeights := b.level > 0, b.level != bulkLevel
+	wantsInput := b.level > 0
+	wantsWeights := b.level != bulkLevel
 	if wantsInput {
 		b.dIn[half] = resize(b.dIn[half], len(in.Value))
 		clear(b.dIn[half])

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/nn/fast"
+	"github.com/breakout/breakout/internal/nn/fast/kernel"
 	"github.com/breakout/breakout/internal/nn/fast/pool"
 	"github.com/breakout/breakout/internal/nn/graph"
 	"github.com/breakout/breakout/internal/testkit"
@@ -35,9 +37,36 @@ var shapes = []nn.Shape{
 	{Head: testkit.BinsHead, Actions: 4, Layers: 1, Width: 20}, // its outputs take three chunks
 }
 
-func init() { testkit.AddBinsHead() }
+// TestMain runs every test on the assembly, and again on its Go twins.
+func TestMain(m *testing.M) {
+	testkit.AddBinsHead()
+	code := m.Run()
+	if code == 0 && kernel.Path() != kernel.Portable {
+		kernel.UsePortable()
+		code = m.Run()
+	}
+	os.Exit(code)
+}
+
+var answers = map[string]any{}
+
+// askReference remembers what Gorgonia said, since that takes most of the time.
+func askReference[T any](p problem, question any, ask func(nn.Backend) T) T {
+	key := fmt.Sprint(p.name, p.shape, question)
+	if _, known := answers[key]; !known {
+		answers[key] = ask(p.load(graph.New(p.shape)))
+	}
+	return answers[key].(T)
+}
+
+func (p problem) referenceGradient() []float32 { return askReference(p, "gradient", p.gradient) }
+
+func (p problem) referenceMovement(step nn.Step) []float32 {
+	return askReference(p, step, func(b nn.Backend) []float32 { return p.movement(b, step) })
+}
 
 type problem struct {
+	name           string // of its states
 	shape          nn.Shape
 	online, target []float32
 	states         []testkit.Stack
@@ -47,9 +76,9 @@ type problem struct {
 
 const batchSize = 6
 
-func newProblem(shape nn.Shape, states []testkit.Stack) problem {
+func newProblem(name string, shape nn.Shape, states []testkit.Stack) problem {
 	rng := rand.New(rand.NewPCG(1, 2))
-	p := problem{shape: shape, online: shape.InitialWeights(rng), target: shape.InitialWeights(rng), states: states}
+	p := problem{name: name, shape: shape, online: shape.InitialWeights(rng), target: shape.InitialWeights(rng), states: states}
 	for _, t := range shape.Tensors() {
 		if len(t.Dims) == 1 {
 			for i := range t.Size() {
@@ -63,16 +92,20 @@ func newProblem(shape nn.Shape, states []testkit.Stack) problem {
 	return p
 }
 
+var inputs map[string][]testkit.Stack
+
 func forEachProblem(t *testing.T, test func(*testing.T, problem)) {
-	inputs := map[string][]testkit.Stack{"game": testkit.GameStates(t, 2*batchSize), "noise": testkit.NoiseStates(2 * batchSize)}
+	if inputs == nil {
+		inputs = map[string][]testkit.Stack{"game": testkit.GameStates(t, 2*batchSize), "noise": testkit.NoiseStates(2 * batchSize)}
+	}
 	mixed := slices.Clone(inputs["game"])
 	for i := 1; i < len(mixed); i += 3 {
 		mixed[i][i%nn.History] = inputs["noise"][i][0]
 	}
-	t.Run("mixed", func(t *testing.T) { test(t, newProblem(shapes[0], mixed)) })
+	t.Run("mixed", func(t *testing.T) { test(t, newProblem("mixed", shapes[0], mixed)) })
 	for _, shape := range shapes {
 		for name, states := range inputs {
-			t.Run(fmt.Sprintf("%s-L%d-%s", shape.Head, shape.Layers, name), func(t *testing.T) { test(t, newProblem(shape, states)) })
+			t.Run(fmt.Sprintf("%s-L%d-%s", shape.Head, shape.Layers, name), func(t *testing.T) { test(t, newProblem(name, shape, states)) })
 		}
 	}
 }
@@ -88,8 +121,6 @@ func (p problem) fast(t *testing.T, threads int) nn.Backend {
 	t.Cleanup(workers.Close)
 	return p.load(fast.New(p.shape, workers))
 }
-
-func (p problem) reference() nn.Backend { return p.load(graph.New(p.shape)) }
 
 // forward returns the batch with only the outputs that every backend must set.
 func (p problem) forward(b nn.Backend, others []testkit.Stack) *nn.Batch {
@@ -182,7 +213,8 @@ func (p problem) nearByTensor(got, want []float32, tolerance float64) error {
 }
 
 func (p problem) compareValues(b nn.Backend) error {
-	got, want := p.forward(b, p.states[batchSize:]), p.forward(p.reference(), p.states[batchSize:])
+	values := func(b nn.Backend) *nn.Batch { return p.forward(b, p.states[batchSize:]) }
+	got, want := values(b), askReference(p, "values", values)
 	if math.Abs(got.Live-want.Live) > 1e-3 {
 		return fmt.Errorf("the live share is %v, want %v", got.Live, want.Live)
 	}
@@ -198,18 +230,21 @@ var (
 func TestValuesAndGradientsMatchGorgonia(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
 		testkit.Check(t, p.compareValues(p.fast(t, 2)))
-		testkit.Check(t, p.nearByTensor(p.gradient(p.fast(t, 2)), p.gradient(p.reference()), gradientTolerance))
+		testkit.Check(t, p.nearByTensor(p.gradient(p.fast(t, 2)), p.referenceGradient(), gradientTolerance))
 	})
 }
 
 func TestTenStepsMatchGorgonia(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
+		if kernel.Path() == kernel.Portable && p.shape.Layers > 1 {
+			return // the twins are slow, and the other tests cover their later layers
+		}
 		steps := []nn.Step{adam}
 		if p.shape == shapes[0] {
 			steps = append(steps, heavyBall)
 		}
 		for _, step := range steps {
-			testkit.Check(t, p.nearByTensor(p.movement(p.fast(t, 2), step), p.movement(p.reference(), step), stepsTolerance))
+			testkit.Check(t, p.nearByTensor(p.movement(p.fast(t, 2), step), p.referenceMovement(step), stepsTolerance))
 		}
 	})
 }
@@ -254,7 +289,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 }
 
 func TestPlantedErrorsAreCaught(t *testing.T) {
-	p := newProblem(shapes[0], testkit.GameStates(t, 2*batchSize))
+	p := newProblem("game", shapes[0], testkit.GameStates(t, 2*batchSize))
 	caught := func(what string, err error) {
 		if err == nil {
 			t.Errorf("%s went unnoticed", what)
@@ -269,7 +304,7 @@ func TestPlantedErrorsAreCaught(t *testing.T) {
 	}
 	caught("losing 16 weights", p.compareValues(wrong.fast(t, 1)))
 
-	want, got := p.gradient(p.reference()), p.gradient(p.fast(t, 1))
+	want, got := p.referenceGradient(), p.gradient(p.fast(t, 1))
 	scaled := slices.Clone(got)
 	for i := 0; i < conv2.Size(); i += 16 {
 		conv2.Of(scaled)[i] *= 1.01
@@ -282,7 +317,7 @@ func TestPlantedErrorsAreCaught(t *testing.T) {
 
 	hasty := adam
 	hasty.Rate *= 1.01
-	caught("1% too much step", p.nearByTensor(p.movement(p.fast(t, 1), hasty), p.movement(p.reference(), adam), stepsTolerance))
+	caught("1% too much step", p.nearByTensor(p.movement(p.fast(t, 1), hasty), p.referenceMovement(adam), stepsTolerance))
 }
 
 func TestValuesDoNotDependOnTheBatch(t *testing.T) {
@@ -341,7 +376,7 @@ func TestUpdatesDoNotDependOnThreadsOrOtherStates(t *testing.T) {
 
 func TestImportThenExportIsLossless(t *testing.T) {
 	for _, shape := range append(shapes, nn.Shape{Head: nn.LinearHead, Actions: 18, Layers: 2, Width: 1}) {
-		p := newProblem(shape, nil)
+		p := newProblem("none", shape, nil)
 		if !slices.Equal(p.export(p.fast(t, 1), nn.Online), p.online) {
 			t.Errorf("%+v: the weights changed", shape)
 		}

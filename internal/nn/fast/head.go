@@ -110,7 +110,8 @@ func (p *pass) seed(dOutputs, gradient []float32) {
 		last[i].clearGradient()
 	}
 	for state, action := range p.actions {
-		t, dState := p.tracks[state], dOutputs[state*p.outputs:][:p.outputs]
+		t := p.tracks[state]
+		dState := dOutputs[state*p.outputs:][:p.outputs]
 		if p.shape.HasOutputLayer() {
 			seedOutputLayer(t, dState, gradient)
 		} else {

@@ -28,7 +28,8 @@ func (o outcome) measures() [len(measureNames)]float64 {
 				q = append(q, o.q(&w, s, a))
 			}
 		}
-		qValues, weights = append(qValues, q), append(weights, w[:])
+		qValues = append(qValues, q)
+		weights = append(weights, w[:])
 	}
 	return [...]float64{fittedRate(qValues), fittedRate(weights), ratio(o.distancesFrom(&o.path[len(o.path)-1]))}
 }
@@ -55,8 +56,11 @@ var calibrationCases = []calibrationCase{
 
 func slowTrial(eta float64) trial {
 	t := base
-	t.loops, t.samples = 200, 16_000
-	t.updates, t.momentum, t.rate = 1, 0, eta
+	t.loops = 200
+	t.samples = 16_000
+	t.updates = 1
+	t.momentum = 0
+	t.rate = eta
 	return t
 }
 

@@ -70,7 +70,8 @@ func (c Chart) plot() *plot.Plot {
 	sans(&p.Title.TextStyle, 12)
 	p.Title.Padding, p.X.Label.Padding, p.Y.Label.Padding = 8, 4, 4
 	p.Legend.Top, p.Legend.Left = !c.LegendBelow, c.LegendLeft
-	p.Legend.XOffs, p.Legend.Padding = 4, 2
+	p.Legend.XOffs = 4
+	p.Legend.Padding = 2
 	if !c.LegendLeft {
 		p.Legend.XOffs = -4
 	}

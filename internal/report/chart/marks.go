@@ -38,13 +38,15 @@ func (s Series) addTo(p *plot.Plot, c Chart) {
 	}
 	switch {
 	case s.Style == Dots:
-		glyph.Color, glyph.Radius = faded(ink, 90), 1.7
+		glyph.Color = faded(ink, 90)
+		glyph.Radius = 1.7
 		drawn = &plotter.Scatter{XYs: xys, GlyphStyle: glyph}
 	case s.Style == Marks || len(xys) == 1:
 		p.Add(&plotter.YErrorBars{XYs: xys, YErrors: spreads, LineStyle: stroke, CapWidth: 6})
 		drawn = &plotter.Scatter{XYs: xys, GlyphStyle: glyph}
 	case s.Style == Dashed:
-		stroke.Dashes, stroke.Width = dashes, 1
+		stroke.Dashes = dashes
+		stroke.Width = 1
 		drawn = &plotter.Line{XYs: xys, LineStyle: stroke}
 	default:
 		p.Add(&plotter.Polygon{XYs: []plotter.XYs{outline}, Color: faded(ink, bandAlpha)})
@@ -77,10 +79,12 @@ func (l Level) Plot(c draw.Canvas, p *plot.Plot) {
 	// A browser may set the label in a wider font.
 	at := vg.Point{X: c.Max.X - style.Width(l.Label)/8, Y: from + 2}
 	if l.LabelLeft {
-		at.X, style.XAlign = c.Min.X+2, draw.XLeft
+		at.X = c.Min.X + 2
+		style.XAlign = draw.XLeft
 	}
 	if l.LabelBelow {
-		at.Y, style.YAlign = from-3, draw.YTop
+		at.Y = from - 3
+		style.YAlign = draw.YTop
 	}
 	c.FillText(style, at, l.Label)
 }

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/breakout/breakout/internal/sys/folder"
@@ -83,12 +84,25 @@ func readDetails[T any, P detail[T]](dir *folder.Folder, name string) (map[strin
 	return byRun, err
 }
 
+// writeDetails keeps the rows of runs that runs.csv does not name, as when the user has taken out its
+// column `run`.
 func writeDetails[T any, P detail[T]](dir *folder.Folder, name string, runs []Row, details func(Row) []T) error {
+	unclaimed, err := readDetails[T, P](dir, name)
+	if err != nil {
+		return err
+	}
 	var lines [][]cell
-	for _, run := range runs {
-		for _, row := range details(run) {
-			lines = append(lines, detailCells(run.Name, P(&row)))
+	add := func(run string, rows []T) {
+		for _, row := range rows {
+			lines = append(lines, detailCells(run, P(&row)))
 		}
+	}
+	for _, run := range runs {
+		add(run.Name, details(run))
+		delete(unclaimed, run.Name)
+	}
+	for _, run := range slices.Sorted(maps.Keys(unclaimed)) {
+		add(run, unclaimed[run])
 	}
 	return writeFile(dir, name, names(detailCells("", P(new(T)))), lines)
 }

@@ -66,13 +66,13 @@ func folderWith(t *testing.T, files map[string]string) *folder.Folder {
 func TestTheUsersColumnsAreKeptInEveryTable(t *testing.T) {
 	dir := folderWith(t, map[string]string{
 		File:       "notes,format,run,seed,steps,test_score\n\"caf\xe9, \"\"good\"\"\",1,a,0,5,1\n",
-		CurvesFile: "format,run,episode,score,Mine\n1,a,2,7,second\n1,a,1,6,first\n",
+		CurvesFile: "format,run,episode,score,Mine\n1,a,2,7,second\n1,a,1,6,first\n1,gone,1,6,unclaimed\n",
 	})
 	rows := testkit.Must(Read(dir))(t)
 	again := Row{Name: "b", Config: rows[0].Config, Curve: []Episode{{}}}
 	added := twoRows()[1]
 	testkit.Check(t, Write(dir, Merge(append(rows, again, added))))
-	for name, want := range map[string][]string{File: {",notes\n", ",\"caf\xe9, \"\"good\"\"\"\n", ",\n"}, CurvesFile: {",Mine\n", ",first\n", ",second\n"}} {
+	for name, want := range map[string][]string{File: {",notes\n", ",\"caf\xe9, \"\"good\"\"\"\n", ",\n"}, CurvesFile: {",Mine\n", ",first\n", ",second\n", ",unclaimed\n"}} {
 		lines := slices.Collect(strings.Lines(string(testkit.Read(t, dir.File(name)))))
 		if !slices.EqualFunc(lines, want, strings.HasSuffix) {
 			t.Errorf("%s is %q", name, lines)

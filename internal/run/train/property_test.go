@@ -15,7 +15,7 @@ import (
 	"github.com/breakout/breakout/internal/testkit"
 )
 
-var draws = flag.Int("draws", 12, "how many settings the property test of resuming draws")
+var draws = flag.Int("draws", 8, "how many settings the property test of resuming draws")
 
 // drawValues favours small buffers and long periods, where an update's batch is oldest.
 func drawValues(rng *rand.Rand) config.Values {

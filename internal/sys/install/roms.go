@@ -144,7 +144,8 @@ func isArchive(name, start string) bool {
 
 func (s *scanner) folder(dir string) error {
 	return fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if s.files++; s.files > maxFiles {
+		s.files++
+		if s.files > maxFiles {
 			return errTooManyFiles
 		}
 		if err == nil && !entry.IsDir() {
@@ -187,7 +188,8 @@ func (s *scanner) archive(path string, r io.ReaderAt, size int64) error {
 		return err
 	}
 	for _, entry := range archive.File {
-		if s.files++; s.files > maxFiles {
+		s.files++
+		if s.files > maxFiles {
 			return errTooManyFiles
 		}
 		if isArchive(entry.Name, "") {

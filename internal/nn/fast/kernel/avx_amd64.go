@@ -6,6 +6,9 @@ import "golang.org/x/sys/cpu"
 
 var useAssembly = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT
 
+// UsePortable switches to the Go twins for good, so that one test program can check both paths.
+func UsePortable() { useAssembly = false }
+
 // use512 selects AVX-512 for the busiest routines. They do the same operations on each float as the
 // AVX2 ones, in fewer instructions, and give the same bits.
 var use512 = cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ

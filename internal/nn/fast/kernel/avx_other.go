@@ -4,6 +4,9 @@ package kernel
 
 const useAssembly = false
 
+// UsePortable has nothing to switch in this build.
+func UsePortable() {}
+
 // These names keep the dispatch in kernel.go free of build tags.
 var (
 	rectifyAVX   = rectifyGo

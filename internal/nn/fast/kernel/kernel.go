@@ -39,7 +39,9 @@ type Sparse struct {
 
 // Reset empties the list and keeps its memory. The zero Sparse needs it before use.
 func (s *Sparse) Reset() {
-	s.Start, s.Channel, s.Value = append(s.Start[:0], 0), s.Channel[:0], s.Value[:0]
+	s.Start = append(s.Start[:0], 0)
+	s.Channel = s.Channel[:0]
+	s.Value = s.Value[:0]
 }
 
 // Len is the number of vectors.

@@ -29,7 +29,8 @@ func numberGo(numbers, idOf, last, ids []uint32, stride, first, next int) int {
 	for i := range numbers {
 		id := ids[i*stride]
 		if int(last[id]) < first {
-			last[id], idOf[next] = uint32(next), id
+			last[id] = uint32(next)
+			idOf[next] = id
 			next++
 		}
 		numbers[i] = last[id]
