@@ -47,6 +47,8 @@ var (
 	ErrUnknownGame = install.ErrUnknownGame
 	// ErrNoROM means that the game's ROM is not where it was looked for.
 	ErrNoROM = errors.New("no ROM")
+	// ErrNoSuchVariant means that the game lacks a mode or a difficulty.
+	ErrNoSuchVariant = errors.New("no such variant")
 	// ErrBadState means that a saved state is damaged, or from another game or emulator.
 	ErrBadState = errors.New("bad saved state")
 	// ErrClosed means that Close has been called.
@@ -63,7 +65,10 @@ func Open(game string) (*Emulator, error) { return OpenFile("", game) }
 
 // OpenFile starts a game from a ROM, or from a folder or zip of ROMs. ROMs are known by content, so
 // names do not matter. An empty game means the only one there, or else Breakout.
-func OpenFile(path, game string) (*Emulator, error) {
+func OpenFile(path, game string) (*Emulator, error) { return OpenVariant(path, game, Variant{}) }
+
+// OpenVariant is OpenFile for another mode, difficulty or action set.
+func OpenVariant(path, game string, variant Variant) (*Emulator, error) {
 	if err := loadLibrary(); err != nil {
 		return nil, errkind.Mark(ErrNoEmulator, err)
 	}
@@ -88,20 +93,30 @@ func OpenFile(path, game string) (*Emulator, error) {
 	}
 
 	e := &Emulator{console: (*C.shim_console)(C.calloc(1, C.sizeof_shim_console)), game: rom.Game, md5: rom.MD5}
-	if err := e.boot(rom.Path); err != nil {
+	if err := e.boot(rom.Path, variant); err != nil {
 		e.Close()
 		return nil, fmt.Errorf("cannot start %s: %w", rom.Game, err)
 	}
 	return e, nil
 }
 
-func (e *Emulator) boot(rom string) (err error) {
+func (e *Emulator) boot(rom string, variant Variant) (err error) {
 	path := C.CString(rom)
 	defer C.free(unsafe.Pointer(path))
 	if err := failure(C.shim_open(e.console, path)); err != nil {
 		return err
 	}
 	c := e.console
+	if err := variant.check(listed(&c.modes), listed(&c.difficulties)); err != nil {
+		return err
+	}
+	var fullActions C.int
+	if variant.FullActions {
+		fullActions = 1
+	}
+	if err := failure(C.shim_start(c, C.uint(variant.Mode), C.uint(variant.Difficulty), fullActions)); err != nil {
+		return err
+	}
 	for _, action := range c.actions[:c.action_count] {
 		e.actions = append(e.actions, actionNames[action])
 	}
@@ -112,6 +127,13 @@ func (e *Emulator) boot(rom string) (err error) {
 	}
 	// Twice, since the first rehearsal goes on from a frame that ALE's own reset left half drawn.
 	return errors.Join(e.Reset(), e.Reset())
+}
+
+func listed(choices *C.shim_choices) (values []int) {
+	for _, value := range choices.values[:choices.count] {
+		values = append(values, int(value))
+	}
+	return values
 }
 
 var library struct {
@@ -180,7 +202,7 @@ func (e *Emulator) Game() string { return e.game }
 // MD5 is the ROM's checksum.
 func (e *Emulator) MD5() string { return e.md5 }
 
-// Actions names the game's minimal action set. Act takes an index into it.
+// Actions names the game's minimal action set, or the full one if the Variant asks for that. Act takes an index into it.
 func (e *Emulator) Actions() []string { return append([]string(nil), e.actions...) }
 
 // Lives is the number of lives left, or 0 in a game without lives.

@@ -35,6 +35,11 @@ struct {
   int (*lives)(void *);
   bool (*game_over)(void *, bool);
   std::vector<int> (*minimal_actions)(void *);
+  std::vector<int> (*legal_actions)(void *);
+  std::vector<unsigned> (*modes)(void *);
+  std::vector<unsigned> (*difficulties)(void *);
+  void (*set_mode)(void *, unsigned);
+  void (*set_difficulty)(void *, unsigned);
   Screen &(*screen)(void *);
   void (*gray)(void *, Bytes &);
   void (*rgb)(void *, Bytes &);
@@ -88,6 +93,11 @@ void read_palette(shim_console *console) {
   console->height = screen.rows;
 }
 
+void list(shim_choices &choices, const std::vector<unsigned> &values) {
+  choices.count = std::min<int>(values.size(), SHIM_MAX_CHOICES);
+  std::copy_n(values.begin(), choices.count, choices.values);
+}
+
 }  // namespace
 
 #define STRING "RKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
@@ -109,6 +119,11 @@ char *shim_load(const char *path) {
     bind(library, ale.lives, METHOD "5livesEv");
     bind(library, ale.game_over, CONST_METHOD "9game_overEb");
     bind(library, ale.minimal_actions, CONST_METHOD "19getMinimalActionSetEv");
+    bind(library, ale.legal_actions, CONST_METHOD "17getLegalActionSetEv");
+    bind(library, ale.modes, CONST_METHOD "17getAvailableModesEv");
+    bind(library, ale.difficulties, CONST_METHOD "24getAvailableDifficultiesEv");
+    bind(library, ale.set_mode, METHOD "7setModeEj");
+    bind(library, ale.set_difficulty, METHOD "13setDifficultyEj");
     bind(library, ale.screen, CONST_METHOD "9getScreenEv");
     bind(library, ale.gray, CONST_METHOD "18getScreenGrayscaleERSt6vectorIhSaIhEE");
     bind(library, ale.rgb, CONST_METHOD "12getScreenRGBERSt6vectorIhSaIhEE");
@@ -132,8 +147,17 @@ char *shim_open(shim_console *console, const char *rom) {
     // A saved state omits the last action, so sticky actions are left to the caller.
     ale.set_float(storage, "repeat_action_probability", 0);
     ale.load_rom(storage, rom);
-    ale.reset(storage);
-    const std::vector<int> actions = ale.minimal_actions(storage);
+    list(console->modes, ale.modes(storage));
+    list(console->difficulties, ale.difficulties(storage));
+  });
+}
+
+char *shim_start(shim_console *console, unsigned mode, unsigned difficulty, int full_actions) {
+  return guarded([&] {
+    if (mode) ale.set_mode(console->ale, mode);
+    if (difficulty) ale.set_difficulty(console->ale, difficulty);
+    ale.reset(console->ale);
+    const std::vector<int> actions = (full_actions ? ale.legal_actions : ale.minimal_actions)(console->ale);
     console->action_count = std::min<int>(actions.size(), SHIM_MAX_ACTIONS);
     std::copy_n(actions.begin(), console->action_count, console->actions);
     read_palette(console);

@@ -7,7 +7,13 @@
 extern "C" {
 #endif
 
-enum { SHIM_MAX_ACTIONS = 18 };
+enum { SHIM_MAX_ACTIONS = 18, SHIM_MAX_CHOICES = 256 };
+
+// The modes or the difficulties that a game offers.
+typedef struct {
+  unsigned values[SHIM_MAX_CHOICES];
+  int count;
+} shim_choices;
 
 typedef struct {
   void *ale;
@@ -15,6 +21,7 @@ typedef struct {
   int width, height;
   unsigned char gray[256], rgb[256 * 3];
   int actions[SHIM_MAX_ACTIONS], action_count;
+  shim_choices modes, difficulties;
   int reward, lives, game_over;
   char *state;  // the result of shim_save
   size_t state_size;
@@ -23,6 +30,8 @@ typedef struct {
 // These return NULL, or an error message for the caller to free.
 char *shim_load(const char *library);
 char *shim_open(shim_console *console, const char *rom);
+// A mode or a difficulty of 0 leaves the default.
+char *shim_start(shim_console *console, unsigned mode, unsigned difficulty, int full_actions);
 char *shim_act(shim_console *console, int action);
 char *shim_save(shim_console *console);
 char *shim_restore(shim_console *console, const void *state, size_t size);

@@ -55,6 +55,7 @@ type Options struct {
 	MaxNoopFrames  int     // a game starts with 1 to this many frames of doing nothing
 	NoopEveryServe bool    // and so does every later life
 	MaxFrames      int     // a game is truncated at this frame
+	AgentServes    bool    // Serve does not press FIRE
 }
 
 // Step is what came of one action.
@@ -143,14 +144,16 @@ func (e *Env) Frames() int { return e.position.Frames }
 func (e *Env) Observation() *Observation { return &e.observation }
 
 // Serve starts a life: the no-op frames that are due, then one step of FIRE if the game has it.
-// The observation becomes four copies of the last frame.
+// The observation becomes four copies of the last frame. Where the agent serves and no no-ops are
+// due, no frame passes and the observation stays.
 func (e *Env) Serve() (Step, error) {
 	p := &e.position
 	if !e.ServeDue() {
 		return Step{}, errkind.Errorf(ErrOutOfTurn, "no serve is due: call Serve after Reset and after a lost life")
 	}
+	noopsDue := e.noop >= 0 && e.options.MaxNoopFrames > 0 && (p.Frames == 0 || e.options.NoopEveryServe)
 	noopReward := 0
-	if e.noop >= 0 && e.options.MaxNoopFrames > 0 && (p.Frames == 0 || e.options.NoopEveryServe) {
+	if noopsDue {
 		noops, err := e.hold(e.noop, 1+p.Random.IntN(e.options.MaxNoopFrames))
 		if err != nil {
 			return Step{}, err
@@ -158,13 +161,15 @@ func (e *Env) Serve() (Step, error) {
 		noopReward = noops.Reward
 	}
 	action, frames := e.fire, FramesPerStep
-	if e.fire < 0 || !p.Playing {
+	if e.fire < 0 || e.options.AgentServes || !p.Playing {
 		action, frames = -1, 0
 	}
 	step, err := e.hold(action, frames)
 	step.NoopReward = noopReward
 	p.Served = !step.LifeLost
-	e.fillObservation()
+	if noopsDue || !e.options.AgentServes {
+		e.fillObservation()
+	}
 	return step, err
 }
 

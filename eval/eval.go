@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -15,6 +16,7 @@ import (
 
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/sys/machine"
 )
 
 // The kinds of error, for errors.Is. Those of packages ale and env pass through.
@@ -55,10 +57,16 @@ func Run[P Policy](ctx context.Context, o Options, policies ...P) (*Result, erro
 	result := summarize(t.games, t.emulator.Actions(), o.Protocol)
 	result.Game = t.emulator.Game()
 	result.ROM = t.emulator.MD5()
+	result.Version = machine.Version()
+	result.HumanNormalised = humanNormalised(result)
 	result.Warnings = append(result.Warnings, install.ROMWarnings(result.ROM)...)
-	result.Policy = "model"
-	if Policy(policies[0]) == nil {
-		result.Policy = "random"
+	result.Policy = "random"
+	if Policy(policies[0]) != nil {
+		result.Policy = "model"
+	}
+	mustServe := !o.Protocol.AutoServe && o.Protocol.Epsilon < 1 && slices.Contains(t.emulator.Actions(), "FIRE")
+	if warning := serveWarning(t.games); warning != "" && mustServe && Policy(policies[0]) != nil {
+		result.Warnings = append(result.Warnings, warning)
 	}
 	return result, nil
 }
@@ -76,7 +84,7 @@ type tournament struct {
 
 // enter has a policy play games on an emulator of its own, until none is left.
 func (t *tournament) enter(ctx context.Context, policy Policy) error {
-	emulator, err := ale.OpenFile(t.ROM, t.Game)
+	emulator, err := ale.OpenVariant(t.ROM, t.Game, t.Protocol.Variant)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
@@ -116,13 +117,15 @@ func TestWhatCannotBePlayedIsRefusedByKind(t *testing.T) {
 	}
 	for err, kind := range map[error]error{
 		unknown: ErrProtocol,
-		run(nil, func(o *Options) { o.Protocol.Games = 0 }):     ErrProtocol,
-		run(nil, func(o *Options) { o.Protocol.FrameSkip = 3 }): ErrProtocol,
-		run(nil, func(o *Options) { o.Protocol.Sticky = 2 }):    ErrProtocol,
-		run(nil, func(o *Options) { o.Game = "chess960" }):      ale.ErrUnknownGame,
-		run(nil, func(o *Options) { o.Game = "tetris" }):        ale.ErrNoROM,
-		run(fixed{action: 4}, func(*Options) {}):                env.ErrNoSuchAction,
-		run(fixed{q: float32(math.NaN())}, func(*Options) {}):   ErrNotFinite,
+		run(nil, func(o *Options) { o.Protocol.Games = 0 }):      ErrProtocol,
+		run(nil, func(o *Options) { o.Protocol.FrameSkip = 3 }):  ErrProtocol,
+		run(nil, func(o *Options) { o.Protocol.Sticky = 2 }):     ErrProtocol,
+		run(nil, func(o *Options) { o.Game = "chess960" }):       ale.ErrUnknownGame,
+		run(nil, func(o *Options) { o.Game = "tetris" }):         ale.ErrNoROM,
+		run(nil, func(o *Options) { o.Protocol.Mode = 3 }):       ale.ErrNoSuchVariant,
+		run(nil, func(o *Options) { o.Protocol.Difficulty = 2 }): ale.ErrNoSuchVariant,
+		run(fixed{action: 4}, func(*Options) {}):                 env.ErrNoSuchAction,
+		run(fixed{q: float32(math.NaN())}, func(*Options) {}):    ErrNotFinite,
 	} {
 		if !errors.Is(err, kind) {
 			t.Errorf("got %v, want the kind %q", err, kind)
@@ -136,3 +139,75 @@ type fixed struct {
 }
 
 func (f fixed) Best(*env.Observation) (int, []float32) { return f.action, []float32{f.q, 0, 0, 0} }
+
+// server presses FIRE at every step.
+var server = fixed{action: 1}
+
+func TestWhereTheAgentServesOneThatDoesNotIsToldSo(t *testing.T) {
+	for _, c := range []struct {
+		protocol, game string
+		policy         Policy
+		warned         bool
+	}{
+		{"dopamine", "breakout", alwaysLeft{}, true},
+		{"dqn-2015", "breakout", alwaysLeft{}, true}, // though its random actions serve for it
+		{"dqn-2015", "breakout", server, false},
+		{"dqn-2015", "breakout", nil, false},
+		{"nature", "breakout", alwaysLeft{}, false},
+		{"dopamine", "pong", alwaysLeft{}, false}, // where the ball needs no serve
+	} {
+		o := options(t, c.protocol, 2)
+		o.Game, o.Protocol.MaxFrames = c.game, 1200
+		result := testkit.Must(Run(t.Context(), o, c.policy))(t)
+		if strings.Contains(result.String(), "the agent never serves") != c.warned {
+			t.Errorf("%+v gave:\n%s", c, result)
+		}
+	}
+}
+
+func TestWhereTheAgentServesNothingIsPressedAndNoFrameIsForgotten(t *testing.T) {
+	player := testkit.Must(NewPlayer(testkit.Emulator(t, "breakout"), server, options(t, "dopamine", 1).Protocol))(t)
+	testkit.Check(t, player.Start(0))
+	serves := 0
+	for player.Env().Playing() {
+		before, frames := *player.Env().Observation(), player.Env().Frames()
+		if move := testkit.Must(player.Move())(t); move.Source == Serve {
+			serves++
+			if move.Action != -1 || player.Env().Frames() != frames || *player.Env().Observation() != before {
+				t.Fatalf("serve %d did something: %+v", serves, move)
+			}
+		}
+	}
+	if serves != 5 {
+		t.Errorf("%d lives began", serves)
+	}
+}
+
+func TestEachVariantIsAnotherGame(t *testing.T) {
+	traces := map[string]bool{}
+	for _, variant := range []ale.Variant{{}, {Mode: 4}, {Difficulty: 1}, {FullActions: true}} {
+		o, trace := options(t, "nature", 3), new(strings.Builder)
+		o.Protocol.Variant, o.Trace = variant, trace
+		result := testkit.Must(Run(t.Context(), o, atRandom...))(t)
+		traces[trace.String()] = true
+		usual := variant.Mode == 0 && variant.Difficulty == 0
+		if (len(result.Actions) == 18) != variant.FullActions || (result.HumanNormalised != nil) != usual ||
+			strings.Contains(result.String(), "unlike nature") == (variant == ale.Variant{}) {
+			t.Errorf("%+v gave:\n%s", variant, result)
+		}
+		if usual && math.Abs(*result.HumanNormalised-(result.Mean-1.7)/28.8) > 1e-12 {
+			t.Errorf("%v is normalised to %v", result.Mean, *result.HumanNormalised)
+		}
+	}
+	if len(traces) != 4 {
+		t.Errorf("there are %d different traces", len(traces))
+	}
+}
+
+func TestEveryGameWithReferenceScoresIsOneOfALEs(t *testing.T) {
+	for game, reference := range references {
+		if !slices.Contains(install.Games(), game) || reference.human <= reference.random {
+			t.Errorf("%s: %+v", game, reference)
+		}
+	}
+}

@@ -16,6 +16,7 @@ type game struct {
 	truncated    bool
 	fingerprint  uint64 // of its actions and rewards
 	chosen       [nn.MaxActions]int
+	serves       serveCount
 	trace        bytes.Buffer
 }
 
@@ -58,6 +59,7 @@ func play(ctx context.Context, player *Player, index int, traced bool) (*game, e
 		if move.Source != Serve {
 			g.chosen[move.Action]++
 		}
+		g.serves.watch(move, pressed && isFire(player.actions[move.Action]))
 		// A serve that pressed nothing has no line, unless the game ends there with a reward to tell.
 		if traced && (pressed || move.Done() && noopReward != 0) {
 			if err := trace.Encode(traceLine{index, move.Frame, move.Action, move.Reward, noopReward, move.Lives, move.Q}); err != nil {

@@ -21,7 +21,7 @@ type Player struct {
 
 	env      *env.Env
 	protocol Protocol
-	actions  int
+	actions  []string
 	explore  random.Stream
 }
 
@@ -32,7 +32,7 @@ type Source int
 const (
 	Chosen Source = iota // the policy
 	Random               // the protocol's ε, or a nil policy
-	Serve                // the program, to start a life
+	Serve                // the program, to start a life; its Action is -1 if it pressed nothing
 )
 
 // Move is one step or one serve.
@@ -42,15 +42,16 @@ type Move struct {
 	Q      []float32 // nil if the policy was not asked; valid until the next move
 }
 
-// NewPlayer returns a player that is ready for Start.
+// NewPlayer returns a player that is ready for Start. The emulator must be of the protocol's Variant.
 func NewPlayer(emulator env.Emulator, policy Policy, protocol Protocol) (*Player, error) {
 	e, err := env.New(emulator, env.Options{
 		Sticky: protocol.Sticky, MaxNoopFrames: protocol.MaxNoopFrames, NoopEveryServe: protocol.NoopEveryServe, MaxFrames: protocol.MaxFrames,
+		AgentServes: !protocol.AutoServe,
 	})
 	if err != nil {
 		return nil, errkind.Mark(ErrProtocol, err)
 	}
-	return &Player{Policy: policy, env: e, protocol: protocol, actions: len(emulator.Actions()), explore: random.New(0, "", 0)}, nil
+	return &Player{Policy: policy, env: e, protocol: protocol, actions: emulator.Actions(), explore: random.New(0, "", 0)}, nil
 }
 
 // Env is the game that is being played, for its score, its observation and whether it goes on.
@@ -72,12 +73,12 @@ func (p *Player) Move() (move Move, err error) {
 	var action int
 	if p.Policy == nil || p.explore.Float64() < p.protocol.Epsilon {
 		move.Source = Random
-		action = p.explore.IntN(p.actions)
+		action = p.explore.IntN(len(p.actions))
 	} else {
 		action, move.Q = p.Policy.Best(p.env.Observation())
 	}
-	if move.Q != nil && len(move.Q) != p.actions {
-		return move, errkind.Errorf(env.ErrNoSuchAction, "the policy values %d actions, and the game has %d: it is for another game", len(move.Q), p.actions)
+	if move.Q != nil && len(move.Q) != len(p.actions) {
+		return move, errkind.Errorf(env.ErrNoSuchAction, "the policy values %d actions, and the game has %d: it is for another game", len(move.Q), len(p.actions))
 	}
 	if p.Steer != nil {
 		action = p.Steer(action)

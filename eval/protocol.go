@@ -3,7 +3,9 @@ package eval
 import (
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/settings"
@@ -18,9 +20,10 @@ type Protocol struct {
 	NoopEveryServe bool    `json:"noop_every_serve"` // and so does every later life
 	MaxFrames      int     `json:"max_frames"`       // a game is truncated at this frame; 0 for never
 	FrameSkip      int     `json:"frame_skip"`       // always env.FramesPerStep
-	AutoServe      bool    `json:"auto_serve"`       // the program presses FIRE at each life; always true
+	AutoServe      bool    `json:"auto_serve"`       // the program presses FIRE at each life, and does not leave that to the agent
 	Games          int     `json:"games"`
 	Seed           int     `json:"seed"`
+	ale.Variant
 }
 
 // MaxGames is the most games in one evaluation.
@@ -28,9 +31,13 @@ const MaxGames = 100_000
 
 var protocols = []Protocol{
 	// No-ops at the start alone give only four different serves, so greedy games would repeat.
-	{Name: "paper", MaxNoopFrames: 30, NoopEveryServe: true, MaxFrames: 108_000, Games: 30},
-	{Name: "nature", Epsilon: 0.05, MaxNoopFrames: 30, MaxFrames: 18_000, Games: 30},
-	{Name: "sticky", Epsilon: 0.001, Sticky: 0.25, MaxFrames: 108_000, Games: 100},
+	{Name: "paper", MaxNoopFrames: 30, NoopEveryServe: true, AutoServe: true, MaxFrames: 108_000, Games: 30},
+	{Name: "nature", Epsilon: 0.05, MaxNoopFrames: 30, AutoServe: true, MaxFrames: 18_000, Games: 30},
+	{Name: "sticky", Epsilon: 0.001, Sticky: 0.25, AutoServe: true, MaxFrames: 108_000, Games: 100},
+	// Mnih et al. (2015), "Evaluation procedure".
+	{Name: "dqn-2015", Epsilon: 0.05, MaxNoopFrames: 30, MaxFrames: 18_000, Games: 30},
+	// Castro et al. (2018), as in Dopamine's dqn.gin.
+	{Name: "dopamine", Epsilon: 0.001, Sticky: 0.25, MaxFrames: 108_000, Games: 100},
 }
 
 // Protocols names the protocols, the default first.
@@ -49,7 +56,6 @@ func Named(name string) (Protocol, error) {
 	}
 	p := protocols[slices.Index(Protocols(), name)]
 	p.FrameSkip = env.FramesPerStep
-	p.AutoServe = true
 	return p, nil
 }
 
@@ -60,19 +66,57 @@ func (p Protocol) check() error {
 		return errkind.Errorf(ErrProtocol, "the protocol has %d games: use 1 to %d", p.Games, MaxGames)
 	case !(p.Epsilon >= 0 && p.Epsilon <= 1):
 		return errkind.Errorf(ErrProtocol, "the protocol's ε is %v: use 0 to 1", p.Epsilon)
-	case p.FrameSkip != env.FramesPerStep || !p.AutoServe:
-		return errkind.Errorf(ErrProtocol, "the protocol's FrameSkip and AutoServe must stay as Named sets them")
+	case p.FrameSkip != env.FramesPerStep:
+		return errkind.Errorf(ErrProtocol, "the protocol's FrameSkip must stay as Named sets it")
 	}
 	return nil
 }
 
+// String states every rule, and says which ones are not those of the protocol's name.
 func (p Protocol) String() string {
-	noops := "no no-ops"
+	rules := p.rules()
+	stated := slices.DeleteFunc(slices.Clone(rules), func(rule string) bool { return rule == "" })
+	text := fmt.Sprintf("%s (%s, seed %d)", p.Name, strings.Join(stated, ", "), p.Seed)
+	named, err := Named(p.Name)
+	if err != nil {
+		return text
+	}
+	var changed []string
+	for i, usual := range named.rules() {
+		if rules[i] != usual {
+			changed = append(changed, rules[i])
+		}
+	}
+	if len(changed) > 0 {
+		text += fmt.Sprintf("; unlike %s: %s", p.Name, strings.Join(changed, ", "))
+	}
+	return text
+}
+
+// rules words each rule in a place of its own. One that goes without saying is empty.
+func (p Protocol) rules() []string {
+	noops, serve, limit := "no no-ops", "the agent serves", "no cap"
 	if p.MaxNoopFrames > 0 {
 		noops = fmt.Sprintf("1–%d no-op frames at the start", p.MaxNoopFrames)
 	}
 	if p.MaxNoopFrames > 0 && p.NoopEveryServe {
 		noops = fmt.Sprintf("1–%d no-op frames before every serve", p.MaxNoopFrames)
 	}
-	return fmt.Sprintf("%s (ε %g, sticky %g, %s, automatic serve, cap %d frames, seed %d)", p.Name, p.Epsilon, p.Sticky, noops, p.MaxFrames, p.Seed)
+	if p.AutoServe {
+		serve = "automatic serve"
+	}
+	if p.MaxFrames > 0 {
+		limit = fmt.Sprintf("cap %d frames", p.MaxFrames)
+	}
+	var mode, difficulty, actions string
+	if p.Mode != 0 {
+		mode = fmt.Sprint("mode ", p.Mode)
+	}
+	if p.Difficulty != 0 {
+		difficulty = fmt.Sprint("difficulty ", p.Difficulty)
+	}
+	if p.FullActions {
+		actions = "the full action set"
+	}
+	return []string{fmt.Sprint("ε ", p.Epsilon), fmt.Sprint("sticky ", p.Sticky), noops, serve, limit, mode, difficulty, actions}
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/breakout/breakout/internal/stats"
 	"github.com/breakout/breakout/internal/sys/random"
 )
 
@@ -26,6 +27,15 @@ type Result struct {
 	Game          string         `json:"game"`
 	ROM           string         `json:"rom_md5"`
 	Warnings      []string       `json:"warnings"`
+
+	Median float64 `json:"median"`
+	IQM    float64 `json:"iqm"` // the mean of the middle half
+	// HumanNormalised is (mean − random) / (human − random). It is nil for a game, a mode or a
+	// difficulty that has no reference scores.
+	HumanNormalised *float64 `json:"human_normalised"`
+
+	ModelSHA256 string `json:"model_sha256,omitempty"` // of the model's file; Run leaves it to the caller
+	Version     string `json:"version,omitempty"`      // of this module
 }
 
 const (
@@ -50,6 +60,8 @@ func summarize(games []*game, actions []string, protocol Protocol) *Result {
 		}
 	}
 	r.Mean = stat.Mean(scores, nil)
+	r.Median = stats.Median(r.Scores)
+	r.IQM = stats.InterquartileMean(r.Scores)
 	r.CI95 = bootstrap(scores)
 	r.DistinctGames = len(distinct)
 	if len(scores) > 1 {
@@ -101,8 +113,20 @@ func (r *Result) String() string {
 	} else {
 		fmt.Fprintf(&text, "Score:    %.1f ± %.1f over %d games of %s (95%% interval of the mean %.1f to %.1f; range %d to %d)\n",
 			r.Mean, r.Std, len(r.Scores), r.Game, r.CI95[0], r.CI95[1], slices.Min(r.Scores), slices.Max(r.Scores))
+		fmt.Fprintf(&text, "Middle:   median %.1f, interquartile mean %.1f\n", r.Median, r.IQM)
 	}
-	fmt.Fprintf(&text, "Protocol: %s\nActions: ", r.Protocol)
+	if reference, known := references[r.Game]; known && r.HumanNormalised != nil {
+		fmt.Fprintf(&text, "Human:    %.1f%% human-normalised, where random play is %g and a human %g (%s)\n",
+			100**r.HumanNormalised, reference.random, reference.human, referenceSource)
+	}
+	fmt.Fprintf(&text, "Protocol: %s\n", r.Protocol)
+	if r.ModelSHA256 != "" {
+		fmt.Fprintf(&text, "Model:    SHA-256 %s\n", r.ModelSHA256)
+	}
+	if r.Version != "" {
+		fmt.Fprintf(&text, "Version:  breakout %s\n", r.Version)
+	}
+	text.WriteString("Actions: ")
 	for _, name := range slices.Sorted(maps.Keys(r.Actions)) {
 		fmt.Fprintf(&text, " %s %.0f%%", name, 100*r.share(name))
 	}

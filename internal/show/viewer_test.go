@@ -27,7 +27,7 @@ func newViewer(t *testing.T) (v *Viewer, said *strings.Builder) {
 	path, said := filepath.Join(t.TempDir(), "model"), new(strings.Builder)
 	saveModel(t, path, 1)
 	show := testkit.Must(New(scoring.Match{
-		Model: testkit.Must(agent.LoadModel(path))(t), Options: eval.Options{Protocol: eval.Protocol{MaxFrames: 40}}, Progress: said,
+		Model: testkit.Must(agent.LoadModel(path))(t), Options: eval.Options{Protocol: eval.Protocol{AutoServe: true, MaxFrames: 40}}, Progress: said,
 	}))(t)
 	t.Cleanup(show.Close)
 	return &Viewer{Show: show, Speed: 1, ModelPath: path, Finished: func(Outcome) error { return nil }}, said
@@ -86,7 +86,7 @@ func TestANewerModelIsTakenUpBetweenGames(t *testing.T) {
 
 func TestAnActionThatIsNotTheAgentsIsLabelledAndHasNoQValues(t *testing.T) {
 	show := testkit.Must(New(scoring.Match{
-		Model: testkit.Must(pretrained.Model())(t), Options: eval.Options{Protocol: eval.Protocol{Epsilon: 0.9, MaxFrames: 600}},
+		Model: testkit.Must(pretrained.Model())(t), Options: eval.Options{Protocol: eval.Protocol{AutoServe: true, Epsilon: 0.9, MaxFrames: 600}},
 	}))(t)
 	defer show.Close()
 	frames := map[string]int{}

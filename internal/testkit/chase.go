@@ -27,8 +27,8 @@ func centre(frame *env.Frame, top, bottom int) (column float64, lit bool) {
 	for y := top; y < bottom; y++ {
 		for x := 5; x < env.Side-5; x++ {
 			grey := float64(frame[y*env.Side+x])
-			column = column + grey*float64(x)
-			light = light + grey
+			column += grey * float64(x)
+			light += grey
 		}
 	}
 	return column / max(light, 1), light > 0

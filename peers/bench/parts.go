@@ -36,7 +36,7 @@ func prepare() *subject {
 	emulator := must(ale.Open(s.model.Game()))
 	defer emulator.Close()
 	c := s.dir.Config
-	protocol := eval.Protocol{Epsilon: c.Epsilon(halfWay / c.EpisodeSteps), MaxNoopFrames: c.MaxNoopFrames}
+	protocol := eval.Protocol{Epsilon: c.Epsilon(halfWay / c.EpisodeSteps), MaxNoopFrames: c.MaxNoopFrames, AutoServe: true}
 	player, static := must(eval.NewPlayer(emulator, must(s.model.Policies(1, ""))[0], protocol)), rand.NewChaCha8([32]byte{})
 	for len(s.play) < 2*c.BufferSize+200 {
 		if !player.Env().Playing() {

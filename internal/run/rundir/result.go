@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/stats"
 )
 
 // Why a run stopped.
@@ -46,7 +47,17 @@ func (d *Dir) Result() (*Result, error) {
 	case r.Test == nil || len(r.Test.Scores) == 0 || r.Best != nil && r.Best.Test == nil:
 		return nil, fmt.Errorf("%s has no test scores: delete it and resume the run", d.File(ResultFile))
 	}
+	fillMiddle(r.Test)
+	if r.Best != nil && len(r.Best.Test.Scores) > 0 {
+		fillMiddle(r.Best.Test)
+	}
 	return &r, nil
+}
+
+// fillMiddle adds what the first release did not store.
+func fillMiddle(test *eval.Result) {
+	test.Median = stats.Median(test.Scores)
+	test.IQM = stats.InterquartileMean(test.Scores)
 }
 
 // WriteResult marks the run as finished.

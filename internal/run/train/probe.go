@@ -15,7 +15,7 @@ var probeStates = 256
 const probeGapSteps = len(env.Observation{})
 
 // probeProtocol is the random play that the fixed states come from. Changing it changes every q_rate.
-var probeProtocol = eval.Protocol{MaxNoopFrames: 30, MaxFrames: 18_000}
+var probeProtocol = eval.Protocol{MaxNoopFrames: 30, AutoServe: true, MaxFrames: 18_000}
 
 // A probe is what a little random play shows of a game. It depends on the ROM alone, and comes from
 // an emulator of its own, so that measuring changes nothing in a run.
