@@ -155,5 +155,5 @@ func (a *Agent) Model() *Model {
 	if weights == nil {
 		weights = a.Weights()
 	}
-	return &Model{modelfile.Model{Game: a.game, Shape: a.shape, Weights: slices.Clone(weights)}}
+	return &Model{file: modelfile.Model{Game: a.game, Shape: a.shape, Weights: slices.Clone(weights)}}
 }

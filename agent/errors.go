@@ -12,6 +12,8 @@ var (
 	ErrSettings = errors.New("bad settings")
 	// ErrDamaged means that a model or a saved state is cut short, corrupt, or not ours.
 	ErrDamaged = modelfile.ErrDamaged
+	// ErrUnsupported means that a file holds another network, or one for another game.
+	ErrUnsupported = modelfile.ErrUnsupported
 	// ErrNewerFormat means that a later version of this package wrote the model or the state.
 	ErrNewerFormat = modelfile.ErrNewerFormat
 	// ErrDiverged means that some weights are not finite.

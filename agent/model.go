@@ -1,20 +1,23 @@
 package agent
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io"
 
-	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/modelfile"
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/nn/backends"
-	"github.com/breakout/breakout/internal/nn/fast/pool"
+	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/sys/infile"
 )
 
 // Model is a trained network: all that is needed to play. It never changes.
-type Model struct{ file modelfile.Model }
+type Model struct {
+	file   modelfile.Model
+	sha256 string // of the file that it was read from, if any
+}
 
 // Game names the game that the model was trained on.
 func (m *Model) Game() string { return m.file.Game }
@@ -33,64 +36,63 @@ func (m *Model) Save(path string) error { return folder.WriteFile(path, m.Encode
 // Encode writes the bytes that Save would.
 func (m *Model) Encode(w io.Writer) error { return m.file.Write(w) }
 
+// EncodeONNX writes the network as ONNX: from uint8 frames, [N, 4, 84, 84], to Q-values, [N, actions].
+func (m *Model) EncodeONNX(w io.Writer) error { return m.file.WriteONNX(w) }
+
+// SHA256 is the checksum, in hex, of the file that the model was read from, or else of the one that
+// Save would write.
+func (m *Model) SHA256() string {
+	if m.sha256 != "" {
+		return m.sha256
+	}
+	sum := sha256.New()
+	if m.Encode(sum) != nil {
+		return "" // it has diverged, and has no file
+	}
+	return hex.EncodeToString(sum.Sum(nil))
+}
+
 // LoadModel reads a file that Save wrote.
-func LoadModel(path string) (*Model, error) {
+func LoadModel(path string) (*Model, error) { return load(path, modelfile.Read) }
+
+// ReadModel is LoadModel for a file that is open, or in memory.
+func ReadModel(r io.ReaderAt, size int64) (*Model, error) { return read(r, size, modelfile.Read) }
+
+// ImportModel reads a DQN from a file that names no game: Stable-Baselines3's zip, CleanRL's file, or
+// safetensors without our metadata. The game has that many actions; a model for the full action set
+// is accepted too. Nothing in the file is run.
+func ImportModel(path, game string, actions int) (*Model, error) {
+	if actions < 1 || actions > nn.MaxActions {
+		return nil, errkind.Errorf(ErrSettings, "%d actions: a game has 1 to %d", actions, nn.MaxActions)
+	}
+	return load(path, func(r io.ReaderAt, size int64) (modelfile.Model, error) {
+		return modelfile.Import(r, size, game, actions)
+	})
+}
+
+type decoder func(r io.ReaderAt, size int64) (modelfile.Model, error)
+
+func load(path string, decode decoder) (*Model, error) {
 	file, size, err := infile.Open(path, "model", modelfile.MaxBytes)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	m, err := ReadModel(file, size)
+	m, err := read(file, size, decode)
 	if err != nil {
 		return nil, fmt.Errorf("cannot load the model %s: %w", path, err)
 	}
 	return m, nil
 }
 
-// ReadModel is LoadModel for a file that is open, or in memory.
-func ReadModel(r io.ReaderAt, size int64) (*Model, error) {
-	file, err := modelfile.Read(r, size)
+func read(r io.ReaderAt, size int64, decode decoder) (*Model, error) {
+	file, err := decode(r, size)
 	if err != nil {
 		return nil, err
 	}
-	return &Model{file}, nil
-}
-
-// Policies returns n policies that share one copy of the weights, one for each goroutine that
-// plays. The backend is "fast" or "gorgonia"; empty means "fast".
-func (m *Model) Policies(n int, backend string) ([]*Policy, error) {
-	b, err := backends.New(backend, m.file.Shape, pool.New(1))
-	if err != nil {
+	sum := sha256.New()
+	if _, err := io.Copy(sum, io.NewSectionReader(r, 0, size)); err != nil {
 		return nil, err
 	}
-	b.Import(nn.Online, m.file.Weights)
-	var policies []*Policy
-	for range n {
-		policies = append(policies, newPolicy(b, m.file.Shape))
-	}
-	return policies, nil
-}
-
-// Policy plays greedily.
-type Policy struct {
-	actor      nn.Actor
-	head       nn.Head
-	outputs, q []float32
-}
-
-func newPolicy(backend nn.Backend, shape nn.Shape) *Policy {
-	return &Policy{actor: backend.NewActor(), head: shape.NewHead(), outputs: make([]float32, shape.Outputs()), q: make([]float32, shape.Actions)}
-}
-
-// Best returns the action with the highest Q-value, the first of equals, and every action's Q-value.
-// The next call overwrites the values.
-func (p *Policy) Best(observation *env.Observation) (action int, q []float32) {
-	p.actor.Outputs(observation, p.outputs)
-	for other := range p.q {
-		p.q[other] = p.head.Value(p.outputs, other)
-		if p.q[other] > p.q[action] {
-			action = other
-		}
-	}
-	return action, p.q
+	return &Model{file, hex.EncodeToString(sum.Sum(nil))}, nil
 }

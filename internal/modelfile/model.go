@@ -1,4 +1,5 @@
-// Package modelfile takes weights in and out of files.
+// Package modelfile takes weights in and out of files. Read and Write handle our own format, Import
+// reads other libraries', and WriteONNX writes for them.
 package modelfile
 
 import (
@@ -25,6 +26,8 @@ const (
 // The kinds of error.
 var (
 	ErrDamaged     = errors.New("damaged")
+	ErrForeign     = errors.New("not our format") // Read's error for what Import may read; it is ErrDamaged too
+	ErrUnsupported = errors.New("a network that cannot be played")
 	ErrNewerFormat = errors.New("a newer format")
 	ErrDiverged    = errors.New("some weights are not finite: training diverged, so lower learning_rate and train again")
 )
@@ -58,13 +61,16 @@ func (m Model) checksum() string {
 func Read(r io.ReaderAt, size int64) (m Model, err error) {
 	const cure = "use an intact model.safetensors from a run folder"
 	file, err := openSafetensors(r, size)
+	if errors.Is(err, errNotSafetensors) {
+		err = errkind.Mark(ErrForeign, err)
+	}
 	if err != nil {
 		return m, errkind.Errorf(ErrDamaged, "%w; %s", err, cure)
 	}
 	meta := file.metadata
 	switch found := meta["format"]; {
 	case !strings.HasPrefix(found, formatKind) || meta["game"] == "":
-		return m, errkind.Errorf(ErrDamaged, "it is another program's safetensors file, without our format and game; %s", cure)
+		return m, errkind.Mark(ErrForeign, errkind.Errorf(ErrDamaged, "it is another program's safetensors file, without our format and game; %s", cure))
 	case found != format:
 		return m, errkind.Errorf(ErrNewerFormat, "its format is %.40q, and this build reads %s; upgrade breakout", found, format)
 	}
@@ -76,6 +82,9 @@ func Read(r io.ReaderAt, size int64) (m Model, err error) {
 	m.Shape = nn.Shape{Head: meta["head"], Actions: number("actions"), Layers: number("head_layers"), Width: number("head_width")}
 	if err := m.Shape.Validate(); err != nil {
 		return m, errkind.Errorf(ErrDamaged, "its metadata is damaged: %w", err)
+	}
+	if found, want := len(file.entries), len(m.Shape.Tensors()); found > want {
+		return m, errkind.Errorf(ErrDamaged, "it has %d tensors, and this network has %d; %s", found, want, cure)
 	}
 	if m.Weights, err = file.read(m.Shape.Tensors()); err != nil {
 		return m, errkind.Errorf(ErrDamaged, "%w; %s", err, cure)

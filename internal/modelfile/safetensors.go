@@ -50,7 +50,7 @@ type safetensors struct {
 	data     *io.SectionReader
 }
 
-var errForeign = errors.New("it is not a safetensors file")
+var errNotSafetensors = errors.New("it is not a safetensors file")
 
 // openSafetensors reads the header of a file of the given size.
 func openSafetensors(r io.ReaderAt, size int64) (*safetensors, error) {
@@ -60,7 +60,7 @@ func openSafetensors(r io.ReaderAt, size int64) (*safetensors, error) {
 	}
 	length := binary.LittleEndian.Uint64(start[:])
 	if start[8] != '{' || length > maxHeaderBytes {
-		return nil, errForeign
+		return nil, errNotSafetensors
 	}
 	header := make([]byte, length)
 	if _, err := r.ReadAt(header, 8); err != nil {
@@ -93,7 +93,18 @@ func (f *safetensors) unwrapNames() error {
 	return nil
 }
 
-// read returns the file's tensors side by side. They must be exactly the given ones.
+// dims gives each tensor's size. That of a damaged entry is nil, and read refuses it.
+func (f *safetensors) dims() map[string][]int {
+	all := map[string][]int{}
+	for name, raw := range f.entries {
+		var e entry
+		_ = json.Unmarshal(raw, &e)
+		all[name] = e.Dims
+	}
+	return all
+}
+
+// read returns some of the file's tensors side by side.
 func (f *safetensors) read(tensors []nn.Tensor) ([]float32, error) {
 	starts := make([]int64, len(tensors))
 	total := 0
@@ -111,15 +122,14 @@ func (f *safetensors) read(tensors []nn.Tensor) ([]float32, error) {
 		starts[i] = e.Offsets[0]
 		total += t.Size()
 	}
+	whole := len(f.entries) == len(tensors)
 	switch want := 4 * int64(total); {
-	case len(f.entries) != len(tensors):
-		return nil, fmt.Errorf("it has %d tensors, and this network has %d", len(f.entries), len(tensors))
 	case f.data.Size() < want:
 		return nil, fmt.Errorf("it is cut short, by %d bytes", want-f.data.Size())
-	case f.data.Size() > want:
+	case f.data.Size() > want && whole:
 		return nil, fmt.Errorf("it is damaged: %d bytes follow its tensors", f.data.Size()-want)
 	}
-	if err := checkTiling(tensors, starts); err != nil {
+	if err := checkTiling(tensors, starts); err != nil && whole {
 		return nil, err
 	}
 	weights := make([]float32, total)

@@ -1,0 +1,92 @@
+package modelfile
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/nn"
+)
+
+// The names of an ONNX file's input and output.
+const (
+	onnxInput  = "frames"
+	onnxOutput = "q"
+)
+
+// WriteONNX writes the network as a graph from uint8 frames, [N, 4, 84, 84], to Q-values, [N, actions].
+func (m Model) WriteONNX(w io.Writer) error {
+	g := &onnxGraph{last: onnxInput}
+	g.then("Cast", nil, intAttribute("to", onnxFloat))
+	g.then("Div", []string{g.floats("white", nil, []float32{255})})
+
+	var layers [][]string // the names of each one's weight, and of its bias if it has one
+	for _, t := range m.Shape.Tensors() {
+		if !t.IsBias() {
+			layers = append(layers, nil)
+		}
+		layers[len(layers)-1] = append(layers[len(layers)-1], g.floats(t.Name, t.Dims, t.Of(m.Weights)))
+	}
+	for i, conv := range nn.Front {
+		g.then("Conv", layers[i], intsAttribute("kernel_shape", conv.Kernel, conv.Kernel), intsAttribute("strides", conv.Stride, conv.Stride))
+		g.then("Relu", nil)
+	}
+	g.then("Flatten", nil)
+	if m.Shape.HasOutputLayer() {
+		g.outputLayers(layers[convLayers:])
+		g.readOut(m.Shape)
+	} else {
+		g.paperHead(m.Shape, layers[convLayers:])
+	}
+
+	_, err := w.Write(g.model(
+		describeValue(onnxInput, onnxUint8, nn.History, env.Side, env.Side), describeValue(onnxOutput, onnxFloat, m.Shape.Actions),
+		[][2]string{{"game", m.Game}, {"head", m.Shape.Head}},
+	))
+	return err
+}
+
+func (g *onnxGraph) dense(tensors []string) { g.then("Gemm", tensors, intAttribute("transB", 1)) }
+
+func (g *onnxGraph) outputLayers(layers [][]string) {
+	for i, layer := range layers {
+		if i > 0 {
+			g.then("Relu", nil)
+		}
+		g.dense(layer)
+	}
+}
+
+// readOut turns raw outputs into Q-values. A head's values are linear in its outputs, so its answers
+// to each output alone make up the matrix.
+func (g *onnxGraph) readOut(shape nn.Shape) {
+	head := shape.NewHead()
+	matrix := make([]float32, 0, shape.Actions*head.Outputs())
+	for action := range shape.Actions {
+		for output := range head.Outputs() {
+			alone := make([]float32, head.Outputs())
+			alone[output] = 1
+			matrix = append(matrix, head.Value(alone, action))
+		}
+	}
+	g.dense([]string{g.floats("values", []int{shape.Actions, head.Outputs()}, matrix)})
+}
+
+// paperHead gives each action's units a row of their own, since the later layers are shared.
+func (g *onnxGraph) paperHead(shape nn.Shape, layers [][]string) {
+	for i, layer := range layers {
+		g.dense(layer)
+		g.then("Relu", nil)
+		if i == 0 {
+			g.reshape(-1, shape.Width)
+		}
+	}
+	g.reshape(-1, shape.Actions, shape.Width)
+	g.then("ReduceMean", nil, intsAttribute("axes", 2), intAttribute("keepdims", 0))
+}
+
+func (g *onnxGraph) reshape(dims ...int) {
+	name := "shape" + strings.ReplaceAll(fmt.Sprint(dims), " ", ",")
+	g.then("Reshape", []string{g.integers(name, dims)})
+}
