@@ -43,8 +43,8 @@ func Main(args []string, stdout, stderr io.Writer) int {
 		debug.SetGCPercent(garbagePercent)
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(setupCommand(), trainCommand(), evalCommand(), watchCommand(args, nil), recordCommand(),
-		reportCommand(), sweepCommand(), theoryCommand(), doctorCommand(), versionCommand())
+	root.AddCommand(setupCommand(), trainCommand(), evalCommand(), compareCommand(), watchCommand(args, nil), recordCommand(),
+		exportCommand(), reportCommand(), sweepCommand(), theoryCommand(), doctorCommand(), versionCommand())
 	return execute(root, args, stdout, stderr)
 }
 

@@ -20,18 +20,21 @@ With no RUN or MODEL, the built-in agent plays.`,
 	out := cmd.Flags().String("out", "", "the video `FILE`, ending in .gif or .mp4")
 	_ = cmd.MarkFlagRequired("out") // fails only for a flag that does not exist
 	play := addPlayFlags(cmd)
+	play.addPolicyFlag(cmd)
+	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		if err := show.CheckVideoName(*out); err != nil {
 			return usage(err)
 		}
-		o, err := play.resolve(cmd, args)
+		l, err := play.resolve(cmd, args)
 		if err != nil {
 			return err
 		}
-		if err := checkOutput("--out", *out, play.modelPath, o.ROM); err != nil {
+		if err := l.checkOutput("--out", *out); err != nil {
 			return err
 		}
-		play.announce(o)
+		l.announce()
+		o := l.matchOf(l.agents[0])
 		game, err := show.New(o)
 		if err != nil {
 			return err

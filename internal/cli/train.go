@@ -90,7 +90,7 @@ func (f *trainFlags) run(cmd *cobra.Command, _ []string) error {
 
 func (f *trainFlags) start(cmd *cobra.Command, values config.Values) (train.Outcome, error) {
 	if cmd.Flags().Changed("init") {
-		source, err := openAgent(f.init)
+		source, err := agentOpener{values["game"], f.ROM, f.Progress}.openModel(f.init)
 		if err != nil {
 			return train.Outcome{}, err
 		}

@@ -51,6 +51,8 @@ With no RUN or MODEL, the built-in agent plays. On a run that is still training,
   breakout watch runs/first --speed 4 --games 3`,
 	}
 	play := addPlayFlags(cmd)
+	play.addPolicyFlag(cmd)
+	cmd.Args = cobra.MaximumNArgs(1)
 	viewer := &show.Viewer{}
 	countFlag(cmd, &viewer.Games, "games", 1, 100_000, "close after N games (default: play on)")
 	cmd.Flags().Float64Var(&viewer.Speed, "speed", 1, "speed to start at; 1 is the game's own")
@@ -58,20 +60,21 @@ With no RUN or MODEL, the built-in agent plays. On a run that is still training,
 		if !(viewer.Speed >= show.MinSpeed && viewer.Speed <= show.MaxSpeed) {
 			return usagef("--speed is %g: it must be from %g to %d", viewer.Speed, show.MinSpeed, show.MaxSpeed)
 		}
-		o, err := play.resolve(cmd, args)
+		l, err := play.resolve(cmd, args)
 		if err != nil {
 			return err
 		}
 		if window == nil {
 			return becomeViewer(cmd.Context(), allArgs)
 		}
-		play.announce(o)
+		l.announce()
+		o := l.matchOf(l.agents[0])
 		if viewer.Show, err = show.New(o); err != nil {
 			return err
 		}
 		defer viewer.Close()
 		warn(cmd, viewer.Outcome().Warnings...)
-		viewer.ModelPath = play.modelPath
+		viewer.ModelPath = l.agents[0].path
 		viewer.Finished = func(game show.Outcome) error { return emit(cmd, game, game.String()) }
 		return window("breakout", func(pressed, held []string) (*image.RGBA, error) {
 			select {

@@ -134,10 +134,12 @@ func (s Summary) Table() [][]string {
 	return table
 }
 
-func (s Summary) String() string {
+func (s Summary) String() string { return alignColumns(s.Table()) }
+
+func alignColumns(table [][]string) string {
 	var text bytes.Buffer
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, cells := range s.Table() {
+	for _, cells := range table {
 		fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
 	_ = columns.Flush() // a buffer never fails

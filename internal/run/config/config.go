@@ -33,13 +33,22 @@ type Config struct {
 	Sticky        float64 `key:"sticky" min:"0" below:"1" help:"chance in training that a frame repeats the action before"`
 	MaxNoopFrames int     `key:"max_noop_frames" min:"0" max:"1000" help:"a training game starts with 1 to this many no-op frames"`
 	MaxGameFrames int     `key:"max_game_frames" min:"1" max:"1000000000" help:"a training game is truncated at this frame"`
+	Serve         string  `key:"serve" oneof:"auto agent" help:"who presses FIRE to start a life in training"`
 
 	TestProtocol string `key:"test_protocol" help:"protocol of the final test"`
 	TestGames    int    `key:"test_games" min:"1" max:"100000" help:"games in the final test"`
 
 	EvalPeriodEpisodes int `key:"eval_period_episodes" min:"0" help:"episodes between evaluations, which keep the best model; 0 makes none"`
 	EvalGames          int `key:"eval_games" min:"1" max:"100000" help:"games in each of them, under test_protocol"`
+
+	SnapshotPeriodEpisodes int `key:"snapshot_period_episodes" min:"0" help:"episodes between snapshots, which are model files in the run's snapshots folder; 0 makes none"`
 }
+
+// The values of Serve.
+const (
+	AutoServe  = "auto"
+	AgentServe = "agent"
+)
 
 // DefaultPreset is used when none is named.
 const DefaultPreset = "appendix-f"
@@ -81,7 +90,7 @@ func Default() Config {
 	return Config{
 		Game: install.DefaultGame, Settings: agent.DefaultSettings(),
 		Episodes: 200, EpisodeSteps: 2000, EpsilonStart: 1, EpsilonEnd: 0.01, FinalRateShare: 1, WindowEpisodes: 100, Patience: 20,
-		MaxNoopFrames: 30, MaxGameFrames: 108_000, TestProtocol: eval.Protocols()[0], TestGames: 30, EvalGames: 10,
+		MaxNoopFrames: 30, MaxGameFrames: 108_000, Serve: AutoServe, TestProtocol: eval.Protocols()[0], TestGames: 30, EvalGames: 10,
 	}
 }
 

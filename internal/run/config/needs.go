@@ -57,6 +57,9 @@ func (c Config) DiskBytes(actions int) (peak, finished int) {
 	if c.EvalPeriodEpisodes > 0 {
 		finished += model
 	}
+	if c.SnapshotPeriodEpisodes > 0 {
+		finished += c.Episodes / c.SnapshotPeriodEpisodes * model
+	}
 	steps := c.BufferSize
 	if c.EpisodeSteps > 0 {
 		steps = min(steps, c.Episodes*c.EpisodeSteps)

@@ -126,6 +126,9 @@ func (d *Dir) checkUnused(begunBefore bool) error {
 	if d.Has(ConfigFile) && d.Has(ManifestFile) {
 		return errkind.Errorf(ErrExists, "%s already holds a run: go on with `%s`, or choose another --out", d.Path, ResumeCommand(d.Path))
 	}
+	if d.Config.SnapshotPeriodEpisodes > 0 && d.Has(SnapshotsFolder) {
+		return fmt.Errorf("a new run would mix its snapshots with what is in %s: choose another --out", d.File(SnapshotsFolder))
+	}
 	for _, name := range Files {
 		if d.Has(name) && (!begunBefore || !slices.Contains([]string{lockFile, ManifestFile, InitFile}, name)) {
 			return fmt.Errorf("a new run would overwrite %s: choose another --out", d.File(name))

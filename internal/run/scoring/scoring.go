@@ -10,7 +10,10 @@ import (
 
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/ale"
+	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/progress"
 )
 
@@ -23,7 +26,7 @@ type Match struct {
 	Progress io.Writer
 }
 
-// settleGame refuses a model of another game than the one asked for.
+// settleGame refuses a model of another game or action set than the one asked for.
 func (m *Match) settleGame() error {
 	if m.Model == nil {
 		return nil
@@ -31,14 +34,21 @@ func (m *Match) settleGame() error {
 	if m.Game != "" && m.Game != m.Model.Game() {
 		return fmt.Errorf("the model was trained on %s, not on %s: drop --game or name another model", m.Model.Game(), m.Game)
 	}
+	if m.Protocol.FullActions && m.Model.Actions() != nn.MaxActions {
+		return fmt.Errorf("the model values %d actions, and the full set has %d: drop --full-actions", m.Model.Actions(), nn.MaxActions)
+	}
 	m.Game = m.Model.Game()
 	return nil
 }
 
-// explain says why a game was sought in the user's ROM that the user did not name.
+// explain adds the model's part in an error.
 func (m Match) explain(err error) error {
-	if m.Model != nil && m.ROM != "" && errors.Is(err, ale.ErrNoROM) {
+	switch {
+	case m.Model == nil:
+	case m.ROM != "" && errors.Is(err, ale.ErrNoROM):
 		return fmt.Errorf("the model is for %s, and %w", m.Game, err)
+	case m.Model.Actions() == nn.MaxActions && errors.Is(err, env.ErrNoSuchAction):
+		return fmt.Errorf("the model values all %d actions, and %s uses fewer: pass --full-actions, or name its game with --game", nn.MaxActions, m.Game)
 	}
 	return err
 }
@@ -48,8 +58,15 @@ func (m Match) Open() (*ale.Emulator, error) {
 	if err := m.settleGame(); err != nil {
 		return nil, err
 	}
-	emulator, err := ale.OpenFile(m.ROM, m.Game)
-	return emulator, m.explain(err)
+	emulator, err := ale.OpenVariant(m.ROM, m.Game, m.Protocol.Variant)
+	if err == nil && m.Model != nil && m.Model.Actions() != len(emulator.Actions()) {
+		emulator.Close()
+		err = errkind.Errorf(env.ErrNoSuchAction, "the model values %d actions, and %s has %d: it is for another game", m.Model.Actions(), m.Game, len(emulator.Actions()))
+	}
+	if err != nil {
+		return nil, m.explain(err)
+	}
+	return emulator, nil
 }
 
 // Policies returns n copies of the match's policy.
@@ -83,5 +100,8 @@ func (m Match) Run(ctx context.Context) (*eval.Result, error) {
 		}
 	}
 	result, err := eval.Run(ctx, m.Options, policies...)
+	if err == nil && m.Model != nil {
+		result.ModelSHA256 = m.Model.SHA256()
+	}
 	return result, m.explain(err)
 }

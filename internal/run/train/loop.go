@@ -155,6 +155,11 @@ func (r *run) endEpisode() error {
 	if err := r.logNetwork(); err != nil {
 		return err
 	}
+	if period := r.config.SnapshotPeriodEpisodes; period > 0 && r.Episodes%period == 0 {
+		if err := r.dir.WriteSnapshot(r.Steps, r.agent.Model().Encode); err != nil {
+			return err
+		}
+	}
 	return r.logs.Flush()
 }
 

@@ -30,7 +30,8 @@ type checkpoint struct {
 func openRun(dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *run, err error) {
 	c := dir.Config
 	r := &run{config: c, options: o, dir: dir, emulator: emulator, seeds: random.New(0, "", 0)}
-	if r.env, err = env.New(emulator, env.Options{Sticky: c.Sticky, MaxNoopFrames: c.MaxNoopFrames, MaxFrames: c.MaxGameFrames}); err != nil {
+	rules := env.Options{Sticky: c.Sticky, MaxNoopFrames: c.MaxNoopFrames, MaxFrames: c.MaxGameFrames, AgentServes: c.Serve == config.AgentServe}
+	if r.env, err = env.New(emulator, rules); err != nil {
 		return nil, err
 	}
 	r.replayRoom = c.ReplayRoom(cmp.Or(memoryBytes(), math.MaxInt/2), len(emulator.Actions()))

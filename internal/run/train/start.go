@@ -28,12 +28,12 @@ var (
 func checkStart(path string, c config.Config, emulator *ale.Emulator, o Options) error {
 	actions := len(emulator.Actions())
 	if o.Init != nil && o.Init.Actions() != actions {
-		return fmt.Errorf("the model has %d actions, and %s has %d: it is for another game", o.Init.Actions(), c.Game, actions)
+		return fmt.Errorf("the model has %d actions, and %s has %d in the minimal set, which training uses: name another model or game", o.Init.Actions(), c.Game, actions)
 	}
 	need, _ := c.DiskBytes(actions)
 	if free, known := freeBytes(path); known && free < need {
 		return fmt.Errorf("the run needs about %.0f MB of disk, since a new checkpoint is written beside the last, and %s has %.0f MB free: "+
-			"free some space, choose another --out, or lower buffer_size", float64(need)/1e6, path, float64(free)/1e6)
+			"free some space, choose another --out, lower buffer_size, or take fewer snapshots", float64(need)/1e6, path, float64(free)/1e6)
 	}
 	p, err := findProbe(emulator, o.ROM)
 	if err != nil {

@@ -34,6 +34,21 @@ func Make(path string) (*Folder, error) {
 	return Open(path)
 }
 
+// Sub opens a folder within this one, and first makes it if it is missing.
+func (f *Folder) Sub(name string) (*Folder, error) {
+	if target, isLink := f.linkTarget(name); isLink {
+		return Make(target)
+	}
+	if err := f.root.MkdirAll(name, 0o777); err != nil {
+		return nil, Explain(f.File(name), err)
+	}
+	root, err := f.root.OpenRoot(name)
+	if err != nil {
+		return nil, Explain(f.File(name), err)
+	}
+	return &Folder{f.File(name), root}, nil
+}
+
 // Close lets go of the folder.
 func (f *Folder) Close() { _ = f.root.Close() }
 

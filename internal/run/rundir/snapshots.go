@@ -1,0 +1,45 @@
+package rundir
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/breakout/breakout/internal/sys/folder"
+)
+
+// SnapshotsFolder holds a run's models from along the way.
+const SnapshotsFolder = "snapshots"
+
+// snapshotName has enough digits that the names sort by their steps.
+const snapshotName = "step-%010d.safetensors"
+
+// WriteSnapshot keeps the model of a step. A run that was killed writes the same one again.
+func (d *Dir) WriteSnapshot(steps int, model folder.Fill) error {
+	snapshots, err := d.Sub(SnapshotsFolder)
+	if err != nil {
+		return err
+	}
+	defer snapshots.Close()
+	name := fmt.Sprintf(snapshotName, steps)
+	snapshots.RemoveLeftovers(name)
+	return snapshots.Write(name, model)
+}
+
+// Snapshot is a model from some step of a run.
+type Snapshot struct {
+	Path  string
+	Steps int
+}
+
+// Snapshots lists those of the run at a path, earliest first.
+func Snapshots(run string) (all []Snapshot) {
+	entries, _ := os.ReadDir(filepath.Join(run, SnapshotsFolder)) // most runs have none
+	for _, entry := range entries {
+		var steps int
+		if _, err := fmt.Sscanf(entry.Name(), snapshotName, &steps); err == nil && entry.Name() == fmt.Sprintf(snapshotName, steps) {
+			all = append(all, Snapshot{filepath.Join(run, SnapshotsFolder, entry.Name()), steps})
+		}
+	}
+	return all
+}
