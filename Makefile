@@ -79,7 +79,7 @@ fuzz: setup
 	scripts/fuzz $(FUZZTIME)
 
 peers: setup
-	scripts/need-conda $(TOOLS)/peers python=3.11 ale-py=0.9.0 stable-baselines3 pytorch-cpu gymnasium py-opencv tensorboard safetensors
+	scripts/need-conda $(TOOLS)/peers python=3.11 ale-py=0.9.0 stable-baselines3 pytorch-cpu gymnasium py-opencv tensorboard safetensors onnxruntime onnx
 	cp "$$(bin/breakout setup --json 2>/dev/null | $(PYTHON) -c 'import json; print(json.loads(input())["home"])')/roms/breakout.bin" \
 		$(TOOLS)/peers/lib/python3.11/site-packages/ale_py/roms/
 

@@ -49,8 +49,8 @@ class Network(nn.Module):
         return x
 
 
-def bare_breakout() -> gymnasium.Env:
-    return gymnasium.make("ALE/Breakout-v5", frameskip=1, repeat_action_probability=0)
+def bare_breakout(**variant: int) -> gymnasium.Env:
+    return gymnasium.make("ALE/Breakout-v5", frameskip=1, repeat_action_probability=0, **variant)
 
 
 def breakout(noop_max: int) -> gymnasium.Env:

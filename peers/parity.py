@@ -1,4 +1,4 @@
-"""Checks breakout against Gymnasium, PyTorch, ale-py and TensorBoard. Usage: parity.py BREAKOUT"""
+"""Checks breakout against Gymnasium, PyTorch, ONNX Runtime, ale-py and TensorBoard. Usage: parity.py BREAKOUT"""
 
 import csv
 import json
@@ -9,10 +9,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import onnx
+import onnxruntime
 import torch
+from stable_baselines3.common.atari_wrappers import MaxAndSkipEnv, WarpFrame
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from network import Network, bare_breakout, breakout
+from score import play
+from strangers import Values, playable, unplayable
 
 STEP = np.dtype([("first", "?"), ("last", "?"), ("action", "u1"), ("q", "<f4", 4), ("frames", "u1", (4, 84, 84))])
 HEADS = (
@@ -50,33 +55,86 @@ def check_observations(steps: np.ndarray) -> bool:
     )
 
 
-def check_values(steps: np.ndarray, model: Path, head: str) -> bool:
+def observe(model: Path) -> np.ndarray:
+    return np.frombuffer(run("go", "run", "./peers/observations", model), STEP)
+
+
+def check_values(steps: np.ndarray, values: Values, whose: str) -> bool:
     with torch.no_grad():
-        theirs = Network(str(model))(torch.from_numpy(steps["frames"].copy())).numpy()
+        theirs = values(torch.from_numpy(steps["frames"].copy())).numpy()
     gap = float(np.abs(theirs - steps["q"]).max() / np.abs(theirs).max())
-    return report(gap < 1e-5, f"PyTorch's Q-values are within {gap:.1e} of ours, relative to the largest ({head})")
+    return report(gap < 1e-5, f"Q-values are within {gap:.1e} of ours, relative to the largest: {whose}")
 
 
-def check_trace(program: str, folder: Path) -> bool:
+def export_onnx(program: str, model: object, path: Path) -> Values:
+    run(program, "export", model, "--out", path)
+    onnx.checker.check_model(path, full_check=True)
+    session = onnxruntime.InferenceSession(path)
+    return lambda frames: torch.from_numpy(session.run(None, {"frames": frames.numpy()})[0])
+
+
+def check_strangers(program: str, folder: Path) -> list[bool]:
+    passed = []
+    for path, values in playable(folder).items():
+        ours = path.with_name(path.name + ".safetensors")
+        run(program, "export", path, "--game", "breakout", "--out", ours)
+        passed.append(check_values(observe(ours), values, f"PyTorch on {path.name}"))
+    for path, cause in unplayable(folder).items():
+        said = subprocess.run([program, "eval", path], check=False, capture_output=True, text=True)
+        passed.append(
+            report(said.returncode == 1 and cause in said.stderr, said.stderr.split(f"{folder}/")[-1].strip())
+        )
+    return passed
+
+
+def check_wrappers(steps: np.ndarray) -> bool:
+    """Stable-Baselines3 and CleanRL take the maximum of two screens in colour, and we take it in grey."""
+    env = WarpFrame(MaxAndSkipEnv(bare_breakout()))
+    gaps = []
+    for step in steps:
+        if step["first"]:
+            env.reset(seed=0)
+        theirs, _, over, _, _ = env.step(int(step["action"]))
+        if not over:
+            gaps.append(np.abs(theirs[..., 0].astype(int) - step["frames"][-1]))
+    return report(np.max(gaps) <= 1, f"Stable-Baselines3's frames are within {np.max(gaps)} grey level of ours")
+
+
+def check_trace(program: str, folder: Path, flags: str, **variant: int) -> bool:
     trace = folder / "trace.jsonl"
-    scores = json.loads(run(program, "eval", "--policy", "random", "--games", 5, "--trace", trace, "--json"))["scores"]
+    scores = json.loads(run(program, "eval", *flags.split(), "--games", 5, "--trace", trace, "--json"))["scores"]
     lines: list[dict[str, Any]] = [json.loads(line) for line in trace.read_text().splitlines()]
-    env = bare_breakout()
-    ale, actions = env.unwrapped.ale, env.unwrapped.ale.getMinimalActionSet()
+    env = bare_breakout(**variant)
+    ale = env.unwrapped.ale
+    actions = ale.getLegalActionSet() if variant.get("full_action_space") else ale.getMinimalActionSet()
+    cap = 18_000 if "dqn-2015" in flags else 108_000
     replayed, agreed = [], True
     for game in range(len(scores)):
         env.reset()
         frame = score = 0
         for line in (line for line in lines if line["game"] == game):
             score += sum(ale.act(actions[0]) for _ in range(line["frame"] - frame))
-            reward = sum(ale.act(actions[line["action"]]) for _ in range(4))
+            frame = min(line["frame"] + 4, cap)
+            reward = sum(ale.act(actions[line["action"]]) for _ in range(frame - line["frame"]))
             agreed &= (reward, ale.lives()) == (line["reward"], line["lives"])
-            frame, score = line["frame"] + 4, score + reward
-        agreed &= ale.game_over()
+            score += reward
+        agreed &= ale.game_over() or frame == cap
         replayed.append(score)
     return report(
         agreed and replayed == scores and sum(scores) > 0,
-        f"a trace of {len(lines)} steps replays in ale-py to {replayed}",
+        f"a trace of {len(lines)} steps replays in ale-py to {replayed}: {flags}",
+    )
+
+
+def check_score(program: str, folder: Path) -> bool:
+    games, path = 30, folder / "builtin.onnx"
+    export_onnx(program, "builtin", path)
+    ours = json.loads(run(program, "eval", "builtin", "--protocol", "dqn-2015", "--games", games, "--json"))["scores"]
+    theirs = play(str(path), "dqn-2015", games, seed=0)
+    error = np.sqrt((np.var(ours, ddof=1) + np.var(theirs, ddof=1)) / games)
+    return report(
+        abs(np.mean(ours) - np.mean(theirs)) < 2 * error,
+        f"the built-in agent scores {np.mean(theirs):.0f} in Gymnasium and {np.mean(ours):.0f} here, ± {2 * error:.0f}",
     )
 
 
@@ -101,9 +159,16 @@ def main(program: str) -> int:
             run(program, "train", "--out", folder, "--stop-after", 1111, *settings)
             run(program, "train", "--resume", folder)
             model = folder / "model.safetensors"
-            steps = np.frombuffer(run("go", "run", "./peers/observations", model), STEP)
-            passed.append(check_values(steps, model, head))
-        passed += [check_observations(steps), check_trace(program, folder), check_events(folder)]
+            steps = observe(model)
+            passed.append(check_values(steps, Network(str(model)), f"PyTorch, {head}"))
+            passed.append(check_values(steps, export_onnx(program, model, folder / "q.onnx"), f"ONNX Runtime, {head}"))
+        passed += [check_observations(steps), check_wrappers(steps), check_events(folder)]
+        passed += check_strangers(program, folder)
+        passed.append(check_trace(program, folder, "random"))
+        passed.append(check_trace(program, folder, "builtin --protocol dqn-2015"))
+        variant = "random --mode 4 --difficulty 1 --full-actions"
+        passed.append(check_trace(program, folder, variant, mode=4, difficulty=1, full_action_space=True))
+        passed.append(check_score(program, folder))
     return 0 if all(passed) else 1
 
 

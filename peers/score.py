@@ -1,0 +1,64 @@
+"""Scores an exported ONNX model in Gymnasium, with nothing of ours but that file."""
+
+import argparse
+import json
+
+import ale_py
+import gymnasium
+import numpy as np
+import onnxruntime
+
+gymnasium.register_envs(ale_py)
+
+# ε, sticky actions, no-op frames, cap in frames, and whether FIRE is pressed for the agent.
+PROTOCOLS = {
+    "dqn-2015": (0.05, 0.0, 30, 18_000, False),
+    "dopamine": (0.001, 0.25, 0, 108_000, False),
+    "nature": (0.05, 0.0, 30, 18_000, True),
+    "sticky": (0.001, 0.25, 0, 108_000, True),
+}
+FIRE = 1
+
+
+def play(path: str, protocol: str, games: int, seed: int) -> list[int]:
+    epsilon, sticky, noop_max, cap, auto_serve = PROTOCOLS[protocol]
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    network = onnxruntime.InferenceSession(path, options)
+    game = network.get_modelmeta().custom_metadata_map["game"].title().replace("_", "")
+    env = gymnasium.make(
+        f"ALE/{game}-v5", frameskip=1, repeat_action_probability=sticky, max_num_frames_per_episode=cap
+    )
+    env = gymnasium.wrappers.FrameStackObservation(gymnasium.wrappers.AtariPreprocessing(env, noop_max=noop_max), 4)
+    auto_serve &= "FIRE" in env.unwrapped.get_action_meanings()
+    rng = np.random.default_rng(seed)
+
+    scores = []
+    for _ in range(games):
+        frames, info = env.reset(seed=int(rng.integers(1 << 31)))
+        score, lives, done = 0, info["lives"] + 1, False
+        while not done:
+            if auto_serve and info["lives"] < lives:
+                action = FIRE
+            elif rng.random() < epsilon:
+                action = int(rng.integers(env.action_space.n))
+            else:
+                action = int(network.run(None, {"frames": frames[None]})[0].argmax())
+            lives = info["lives"]
+            frames, reward, over, truncated, info = env.step(action)
+            score += int(reward)
+            done = over or truncated
+        scores.append(score)
+    return scores
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model")
+    parser.add_argument("--protocol", choices=PROTOCOLS, default="dqn-2015")
+    parser.add_argument("--games", type=int, default=30)
+    parser.add_argument("--seed", type=int, default=0)
+    asked = parser.parse_args()
+    played = play(asked.model, asked.protocol, asked.games, asked.seed)
+    error = np.std(played, ddof=1) / np.sqrt(len(played)) if len(played) > 1 else None
+    print(json.dumps({"mean": np.mean(played), "standard_error": error, "scores": played}))
