@@ -10,6 +10,8 @@ import (
 	"io"
 	"math"
 	"runtime"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/breakout/breakout/internal/testkit"
@@ -88,6 +90,9 @@ func TestEveryPartOfASceneShowsAndLeavesNoTrace(t *testing.T) {
 		"values":     func(s *render.Scene) { s.Values = []float32{1, 3, 2} },
 		"inputs":     func(s *render.Scene) { s.Inputs = []*image.Gray{image.NewGray(image.Rect(0, 0, 84, 84))} },
 		"keys":       func(s *render.Scene) { s.Keys = [][2]string{{"Q", "quit"}} },
+		"events":     func(s *render.Scene) { s.Events = []render.Event{{Reward: 1}, {LifeLost: true}} },
+		"alert":      func(s *render.Scene) { s.Alert = "GAME OVER" },
+		"caption":    func(s *render.Scene) { s.Caption = "game 3" },
 		"not finite": func(s *render.Scene) { s.Q = []float32{float32(math.NaN()), float32(math.Inf(1))}; s.Values = s.Q },
 		"empty":      func(s *render.Scene) { *s = render.Scene{} },
 	} {
@@ -98,5 +103,35 @@ func TestEveryPartOfASceneShowsAndLeavesNoTrace(t *testing.T) {
 		if !bytes.Equal(painter.Paint(&plain).Pix, want) {
 			t.Errorf("%s: the next picture kept a trace", name)
 		}
+	}
+}
+
+func TestLongTextsStayInTheirOwnPartOfThePicture(t *testing.T) {
+	long := strings.Repeat("runs/", 100)
+	var painter render.Painter
+	for count := 2; count <= 4; count++ {
+		scenes := slices.Repeat([]*render.Scene{{}}, count)
+		plain := painter.PaintRow(scenes...)
+		plain = &image.RGBA{Pix: bytes.Clone(plain.Pix), Stride: plain.Stride, Rect: plain.Rect}
+		scenes[0] = &render.Scene{Title: long}
+		titled, tile := painter.PaintRow(scenes...), plain.Rect.Dx()/count
+		changed := image.Rectangle{}
+		for i := range titled.Pix {
+			if x, y := i%titled.Stride/4, i/titled.Stride; titled.Pix[i] != plain.Pix[i] {
+				changed = changed.Union(image.Rect(x, y, x+1, y+1))
+			}
+		}
+		if changed.Dx() < tile/2 || changed.Max.X > tile {
+			t.Errorf("a title covers %v, and its tile is %d wide", changed, tile)
+		}
+	}
+}
+
+func TestAWindowKeepsItsSizeWhateverIsShown(t *testing.T) {
+	var painter render.Painter
+	bare := painter.Paint(&render.Scene{}).Rect
+	frame := image.NewGray(image.Rect(0, 0, 84, 84))
+	if full := painter.Paint(&render.Scene{Inputs: slices.Repeat([]*image.Gray{frame}, 4), Saliency: frame, Actions: make([]string, 18)}).Rect; full != bare {
+		t.Errorf("%v became %v", bare, full)
 	}
 }

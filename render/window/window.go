@@ -26,9 +26,24 @@ func Run(title string, tick func(pressed, held []string) (*image.RGBA, error)) e
 	}
 	size := first.Rect.Size()
 	ebiten.SetWindowTitle(title)
-	ebiten.SetWindowSize(size.X, size.Y)
+	opening := fitted(size)
+	ebiten.SetWindowSize(opening.X, opening.Y)
+	// Any smaller, and the text could not be read.
+	ebiten.SetWindowSizeLimits(min(opening.X, size.X*2/3), min(opening.Y, size.Y*2/3), -1, -1)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	return ebiten.RunGame(&game{tick, first, size})
+}
+
+// fitted shrinks a size that the monitor cannot hold.
+func fitted(size image.Point) image.Point {
+	width, height := ebiten.Monitor().Size()
+	if size.X > width && width > 0 {
+		size = size.Mul(width).Div(size.X)
+	}
+	if size.Y > height && height > 0 {
+		size = size.Mul(height).Div(size.Y)
+	}
+	return size
 }
 
 type game struct {
