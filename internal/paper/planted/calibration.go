@@ -88,7 +88,7 @@ func (s *study) calibration() page.Section {
 }
 
 func (s *study) calibrate(c calibrationCase) (figure chart.Chart, rows [][]string) {
-	figure = chart.Chart{Title: c.title, X: "true rate", Y: "measured rate", LegendLeft: true}
+	figure = chart.Chart{Title: c.title, X: "true rate", Y: "measured rate", LegendBelow: true}
 	for color, name := range measureNames {
 		figure.Series = append(figure.Series, chart.Series{Label: name, Style: chart.Marks, Color: color})
 	}
