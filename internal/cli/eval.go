@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -45,7 +47,12 @@ func evalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return emit(cmd, result, result.String())
+		text := result.String()
+		if best, worst := slices.Max(result.Scores), slices.Min(result.Scores); len(result.Scores) > 1 {
+			text += fmt.Sprintf("\nBest:     %d, shown by `%s`", best, watchCommandFor(cmd, args, slices.Index(result.Scores, best)))
+			text += fmt.Sprintf("\nWorst:    %d, shown by `%s`", worst, watchCommandFor(cmd, args, slices.Index(result.Scores, worst)))
+		}
+		return emit(cmd, result, text)
 	})
 	return cmd
 }

@@ -34,11 +34,24 @@ type rules struct {
 }
 
 // ruleFlag is a flag whose default is another's to give.
-type ruleFlag struct{ settings.Field }
+type ruleFlag struct {
+	settings.Field
+	given bool
+}
 
-func (ruleFlag) String() string { return "" }
+func (f *ruleFlag) Set(text string) error {
+	f.given = true
+	return f.Field.Set(text)
+}
 
-func (f ruleFlag) Type() string { return (&setting{isName: f.IsText()}).Type() }
+func (f *ruleFlag) String() string {
+	if !f.given {
+		return ""
+	}
+	return f.Field.String()
+}
+
+func (f *ruleFlag) Type() string { return (&setting{isName: f.IsText()}).Type() }
 
 func addPlayFlags(cmd *cobra.Command) *playFlags {
 	p := &playFlags{protocol: eval.Protocols()[0], policy: "model", options: scoring.Match{Backend: backends.Fast}}
@@ -46,7 +59,7 @@ func addPlayFlags(cmd *cobra.Command) *playFlags {
 	choiceFlag(cmd, &p.protocol, "protocol", eval.Protocols(), "the rules of play")
 	countFlag(cmd, &p.seed, "seed", 0, math.MaxInt, "seed of the games")
 	for _, rule := range settings.Fields(&p.rules, nil) {
-		cmd.Flags().Var(ruleFlag{rule}, flagName(rule.Key), rule.Help+" (default: the protocol's)")
+		cmd.Flags().Var(&ruleFlag{Field: rule}, flagName(rule.Key), rule.Help+" (default: the protocol's)")
 		complete(cmd, flagName(rule.Key), rule.Choices)
 	}
 	countFlag(cmd, &p.maxFrames, "max-frames", 1, 1e9, "cut a game at N emulator frames (default: the protocol's cap)")

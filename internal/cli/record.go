@@ -10,23 +10,24 @@ import (
 
 func recordCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "record [RUN|MODEL] --out FILE",
-		Short: "Write a game as a GIF or an MP4, with no display",
-		Long: `Write the first game that eval scores as a video. A GIF needs nothing else; an MP4 needs ffmpeg.
-With no RUN or MODEL, the built-in agent plays.`,
+		Use:   "record [AGENT...] --out FILE",
+		Short: "Write a game as a GIF, an MP4 or a still, with no display",
+		Long: `Write one of the games that eval scores as a video, or one frame of it as a PNG. Only an MP4 needs ffmpeg.
+With no AGENT, the built-in one plays; up to four play side by side.
+` + agentHelp,
 		Example: `  breakout record --out game.gif --max-frames 1200
-  breakout record runs/first --out game.mp4 --seed 7`,
+  breakout record runs/first builtin --out game.mp4 --index 17 --speed 2
+  breakout record runs/first --snapshots --out learning.gif --max-frames 1200
+  breakout record --saliency --from-frame 900 --out still.png`,
 	}
-	out := cmd.Flags().String("out", "", "the video `FILE`, ending in .gif or .mp4")
+	out := cmd.Flags().String("out", "", "the `FILE`, ending in .gif, .mp4 or .png")
 	_ = cmd.MarkFlagRequired("out") // fails only for a flag that does not exist
-	play := addPlayFlags(cmd)
-	play.addPolicyFlag(cmd)
-	cmd.Args = cobra.MaximumNArgs(1)
+	flags := addShowFlags(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		if err := show.CheckVideoName(*out); err != nil {
+		if err := show.CheckOutputName(*out); err != nil {
 			return usage(err)
 		}
-		l, err := play.resolve(cmd, args)
+		o, l, err := flags.resolve(cmd, args)
 		if err != nil {
 			return err
 		}
@@ -34,8 +35,7 @@ With no RUN or MODEL, the built-in agent plays.`,
 			return err
 		}
 		l.announce()
-		o := l.matchOf(l.agents[0])
-		game, err := show.New(o)
+		game, err := show.New(cmd.Context(), o)
 		if err != nil {
 			return err
 		}
@@ -48,7 +48,7 @@ With no RUN or MODEL, the built-in agent plays.`,
 			show.Outcome
 			Out string `json:"out"`
 		}{game.Outcome(), *out}
-		return emit(cmd, answer, fmt.Sprintf("%s\nProtocol: %s\nWrote %s", answer.Outcome, o.Protocol, *out))
+		return emit(cmd, answer, fmt.Sprintf("%s\nProtocol: %s\nWrote %s", answer.Outcome, o.Match.Protocol, *out))
 	})
 	return cmd
 }

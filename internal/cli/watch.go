@@ -18,6 +18,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/show"
 )
 
@@ -43,24 +44,20 @@ func Watch(args []string, stdout, stderr io.Writer, window Window) int {
 // watchCommand shows the games in window. Without one, it hands allArgs over to the viewer.
 func watchCommand(allArgs []string, window Window) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "watch [RUN|MODEL]",
-		Short: "Watch an agent play in a window",
-		Long: `Watch an agent play the games that eval scores. The keys are listed in the window.
-With no RUN or MODEL, the built-in agent plays. On a run that is still training, each game uses the newest model.`,
+		Use:   "watch [AGENT...]",
+		Short: "Watch agents play in a window",
+		Long: `Watch the games that eval scores. The keys are listed in the window. With no AGENT, the built-in one plays;
+up to four play side by side. On a run that is still training, each game uses the newest model.
+` + agentHelp,
 		Example: `  breakout watch
-  breakout watch runs/first --speed 4 --games 3`,
+  breakout watch runs/first --index 17 --from-frame 3000 --saliency
+  breakout watch runs/first builtin --speed 4 --games 3`,
 	}
-	play := addPlayFlags(cmd)
-	play.addPolicyFlag(cmd)
-	cmd.Args = cobra.MaximumNArgs(1)
+	flags := addShowFlags(cmd)
 	viewer := &show.Viewer{}
-	countFlag(cmd, &viewer.Games, "games", 1, 100_000, "close after N games (default: play on)")
-	cmd.Flags().Float64Var(&viewer.Speed, "speed", 1, "speed to start at; 1 is the game's own")
+	countFlag(cmd, &viewer.Games, "games", 1, eval.MaxGames, "close after N games (default: play on)")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		if !(viewer.Speed >= show.MinSpeed && viewer.Speed <= show.MaxSpeed) {
-			return usagef("--speed is %g: it must be from %g to %d", viewer.Speed, show.MinSpeed, show.MaxSpeed)
-		}
-		l, err := play.resolve(cmd, args)
+		o, l, err := flags.resolve(cmd, args)
 		if err != nil {
 			return err
 		}
@@ -68,13 +65,11 @@ With no RUN or MODEL, the built-in agent plays. On a run that is still training,
 			return becomeViewer(cmd.Context(), allArgs)
 		}
 		l.announce()
-		o := l.matchOf(l.agents[0])
-		if viewer.Show, err = show.New(o); err != nil {
+		if viewer.Show, err = show.New(cmd.Context(), o); err != nil {
 			return err
 		}
 		defer viewer.Close()
 		warn(cmd, viewer.Outcome().Warnings...)
-		viewer.ModelPath = l.agents[0].path
 		viewer.Finished = func(game show.Outcome) error { return emit(cmd, game, game.String()) }
 		return window("breakout", func(pressed, held []string) (*image.RGBA, error) {
 			select {

@@ -3,8 +3,11 @@ package cli_test
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
+	"fmt"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -25,41 +28,104 @@ func startDisplay(t *testing.T, options ...string) string {
 	return filepath.Join(dir, "Xvfb_screen0")
 }
 
-func TestTheWindowMovesPausesAndSteps(t *testing.T) {
-	screen := startDisplay(t)
-	watch := breakout(t, "watch", "--policy", "random")
-	testkit.Check(t, watch.Start())
-	xdotool := func(args ...string) error { return exec.Command("xdotool", args...).Run() }
-	eventually(t, "the window has the focus", func() bool { return xdotool("search", "--onlyvisible", "--name", "^breakout$", "windowfocus") == nil })
-	press := func(key string) { testkit.Check(t, xdotool("keydown", key, "sleep", "0.3", "keyup", key)) }
+// A window is a running watch command, and the screen that it is on.
+type window struct {
+	*testing.T
+	watch  *exec.Cmd
+	output bytes.Buffer
+	screen string
+	shown  []byte
+}
 
-	shown := testkit.Read(t, screen)
-	changed := func() bool {
-		before := shown
-		shown = testkit.Read(t, screen)
-		return !bytes.Equal(before, shown)
+func openWindow(t *testing.T, args ...string) *window {
+	w := &window{T: t, screen: startDisplay(t)}
+	w.watch = breakout(t, append([]string{"watch"}, args...)...)
+	w.watch.Stdout = &w.output
+	testkit.Check(t, w.watch.Start())
+	eventually(t, "the window has the focus", func() bool {
+		return exec.Command("xdotool", "search", "--onlyvisible", "--name", "^breakout$", "windowfocus").Run() == nil
+	})
+	w.changed()
+	return w
+}
+
+func (w *window) press(key string) {
+	testkit.Check(w.T, exec.Command("xdotool", "keydown", key, "sleep", "0.3", "keyup", key, "sleep", "0.1").Run())
+}
+
+func (w *window) changed() bool {
+	before := w.shown
+	w.shown = testkit.Read(w.T, w.screen)
+	return !bytes.Equal(before, w.shown)
+}
+
+func (w *window) moves() {
+	for range 10 {
+		eventually(w.T, "the picture moves", w.changed)
 	}
-	still := func() bool {
+}
+
+// settle waits for a still picture, and returns it.
+func (w *window) settle() []byte {
+	eventually(w.T, "the picture is still", func() bool {
 		time.Sleep(1500 * time.Millisecond) // longer than the rest between games
-		return !changed()
+		return !w.changed()
+	})
+	return w.shown
+}
+
+// pressForChange holds a key until it has shown, as a busy machine can miss a short press.
+func (w *window) pressForChange(key string) {
+	w.changed()
+	testkit.Check(w.T, exec.Command("xdotool", "keydown", key).Run())
+	eventually(w.T, key+" changes the picture", w.changed)
+	testkit.Check(w.T, exec.Command("xdotool", "sleep", "0.3", "keyup", key).Run())
+}
+
+func (w *window) returnsTo(want []byte) {
+	eventually(w.T, "the picture is as it was", func() bool { return bytes.Equal(testkit.Read(w.T, w.screen), want) })
+}
+
+func TestTheWindowMovesPausesAndSteps(t *testing.T) {
+	w := openWindow(t, "--policy", "random")
+	w.moves()
+	w.press("space")
+	w.settle()
+	w.press("r") // so that the step is not one at a game's end
+	w.settle()
+	w.pressForChange("n")
+	w.settle()
+	w.press("space")
+	w.moves()
+	w.press("q")
+	testkit.Check(t, w.watch.Wait())
+}
+
+func TestTheWindowGoesBackAndOnAndStillGivesEvalsScore(t *testing.T) {
+	rules := []string{"builtin", "--protocol", "nature", "--max-frames", "2400"}
+	w := openWindow(t, append(rules, "--index", "1", "--from-frame", "100", "--games", "2", "--speed", "0.25", "--json")...)
+	w.moves()
+	w.press("space")
+	paused := w.settle()
+	for _, key := range strings.Fields("b s i n s i") {
+		w.pressForChange(key)
 	}
-	moves := func() {
-		for range 10 {
-			eventually(t, "the picture moves", changed)
-		}
+	w.returnsTo(paused)
+	w.pressForChange("g")
+	start := w.settle()
+	w.pressForChange("n")
+	w.pressForChange("z")
+	w.returnsTo(start)
+	for _, key := range strings.Fields("space Up Up Up z Up Up Up") {
+		w.press(key)
 	}
-	moves()
-	press("space")
-	eventually(t, "the picture pauses", still)
-	press("r") // so that the step is not one at a game's end
-	eventually(t, "the picture stays paused", still)
-	press("n")
-	eventually(t, "the picture steps", changed)
-	eventually(t, "the picture stops after a step", still)
-	press("space")
-	moves()
-	press("q")
-	testkit.Check(t, watch.Wait())
+	testkit.Check(t, w.watch.Wait())
+
+	var game struct{ Game, Score float64 }
+	testkit.Check(t, json.Unmarshal(w.output.Bytes(), &game)) // one line, as the first game was left
+	if scores := answer(t, slices.Concat([]string{"eval", "--games", "3"}, rules)...)["scores"].([]any); game.Game != 2 || game.Score != scores[2] {
+		t.Errorf("eval scores %v, and the window says %s", scores, &w.output)
+	}
 }
 
 func TestWatchRecordAndEvalPlayTheSameGame(t *testing.T) {
@@ -73,6 +139,20 @@ func TestWatchRecordAndEvalPlayTheSameGame(t *testing.T) {
 	watched, recorded := play("watch", "--games", "1", "--speed", "16"), play("record", "--out", filepath.Join(run, "game.gif"))
 	if scored["mean"] == 0.0 || watched["score"] != scored["mean"] || recorded["score"] != scored["mean"] || watched["frames"] != recorded["frames"] {
 		t.Errorf("eval %v\nwatch %v\nrecord %v", scored, watched, recorded)
+	}
+}
+
+func TestEvalsCommandsShowItsBestAndWorstGames(t *testing.T) {
+	said := testkit.Must(breakout(t, strings.Fields("eval random --games 6 --seed 3 --sticky 0.1 --serve agent --full-actions")...).Output())(t)
+	named := regexp.MustCompile("(?:Best|Worst): +(\\d+), shown by `breakout watch (.*)`").FindAllStringSubmatch(string(said), -1)
+	if len(named) != 2 || named[0][1] == named[1][1] {
+		t.Fatalf("eval said:\n%s", said)
+	}
+	for _, game := range named {
+		still := []string{"record", "--out", filepath.Join(t.TempDir(), "still.png"), "--from-frame", "77"}
+		if shown := answer(t, append(still, strings.Fields(game[2])...)...); fmt.Sprint(shown["score"]) != game[1] {
+			t.Errorf("%s gave %v", game[0], shown)
+		}
 	}
 }
 

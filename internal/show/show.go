@@ -1,179 +1,173 @@
 // Package show plays evaluation games one emulator frame at a time, for a video or a window.
+//
+// Each agent has a seat, whose player writes frames into a bounded history. A Show is a place in
+// those histories, so going back and forth changes no game.
 package show
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"image"
-	"slices"
 
 	"github.com/breakout/breakout/agent"
-	"github.com/breakout/breakout/ale"
-	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/nn/saliency"
 	"github.com/breakout/breakout/internal/run/scoring"
-	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/sys/progress"
 	"github.com/breakout/breakout/render"
 )
 
-// Show is a game in progress, and the scene of its current frame.
+// The limits of Options.
+const (
+	MaxAgents = 4
+	MinSpeed  = 1.0 / 8
+	MaxSpeed  = 16
+)
+
+// historyFrames is a minute to go back in, and the frames that a serve plays ahead.
+const historyFrames = 3600 + 1024
+
+// Agent is one of those who play.
+type Agent struct {
+	Name  string
+	Model *agent.Model // nil plays at random
+	Path  string       // of the model's file, if it has one
+}
+
+// Options say what to show.
+type Options struct {
+	Agents    []Agent
+	Match     scoring.Match // its Model is not used
+	Index     int           // the game's, in eval's scores
+	FromFrame int
+	Speed     float64 // 1 is the game's own
+	Saliency  bool
+}
+
+// Show is one game of each agent, at one frame.
 type Show struct {
-	options scoring.Match
-	camera  *camera
-	player  *eval.Player
-	scene   render.Scene
-	painter render.Painter
-	outcome Outcome
-	steered bool // a person has the paddle
+	Options
+	seats       []*seat
+	game, frame int
+	painter     render.Painter
 }
 
-// Outcome is how a game went.
-type Outcome struct {
-	Game      int           `json:"game"` // its index in eval's scores
-	Score     int           `json:"score"`
-	Frames    int           `json:"frames"`
-	Truncated bool          `json:"truncated"`
-	Assisted  bool          `json:"assisted"` // a person steered for some of it
-	Protocol  eval.Protocol `json:"protocol"`
-	Warnings  []string      `json:"warnings,omitempty"`
-}
-
-func (o Outcome) String() string {
-	text := fmt.Sprintf("Game %d: score %d in %d frames", o.Game+1, o.Score, o.Frames)
-	if o.Truncated {
-		text += ", cut at the frame limit"
-	}
-	if o.Assisted {
-		text += ", with your help"
-	}
-	return text
-}
-
-// A camera is an emulator that keeps the frames of a move until they have been shown.
-type camera struct {
-	*ale.Emulator
-	shots []shot
-}
-
-type shot struct {
-	screen        *image.Paletted
-	reward, lives int
-}
-
-func (c *camera) Act(action int) (int, error) {
-	reward, err := c.Emulator.Act(action)
-	c.shots = append(c.shots, shot{c.Screen(), reward, c.Lives()})
-	return reward, err
-}
-
-// New returns a show at the start of the protocol's first game.
-func New(o scoring.Match) (*Show, error) {
-	emulator, err := o.Open()
-	if err != nil {
-		return nil, err
-	}
-	s := &Show{options: o, camera: &camera{Emulator: emulator}}
-	s.player, err = eval.NewPlayer(s.camera, nil, o.Protocol)
-	if err == nil && o.Model != nil {
-		err = s.use(o.Model)
-	}
-	if err == nil {
-		err = s.start(0)
-	}
-	if err != nil {
+// New returns a show at its first frame.
+func New(ctx context.Context, o Options) (*Show, error) {
+	s := &Show{Options: o}
+	if err := s.open(ctx); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-// Close frees the emulator.
-func (s *Show) Close() { s.camera.Close() }
-
-// Outcome is the game so far.
-func (s *Show) Outcome() Outcome { return s.outcome }
-
-func (s *Show) use(model *agent.Model) error {
-	if model.Game() != s.camera.Game() || model.Actions() != len(s.camera.Actions()) {
-		return fmt.Errorf("the model is for %s, not %s", model.Game(), s.camera.Game())
-	}
-	policies, err := model.Policies(1, s.options.Backend)
-	if err == nil {
-		s.player.Policy = policies[0]
-	}
-	return err
-}
-
-func (s *Show) start(game int) error {
-	if err := s.player.Start(game); err != nil {
-		return err
-	}
-	s.camera.shots = nil
-	s.outcome = Outcome{Game: game, Protocol: s.options.Protocol, Warnings: install.ROMWarnings(s.camera.MD5())}
-	s.scene = render.Scene{
-		Screen: s.camera.Screen(), Lives: s.camera.Lives(), Actions: s.camera.Actions(), Chosen: -1,
-		Title: fmt.Sprintf("%s, game %d", s.camera.Game(), game+1), Status: s.caption(),
-	}
-	return nil
-}
-
-func (s *Show) caption() string {
-	who := "Double DQN"
-	if s.player.Policy == nil {
-		who = "Random play"
-	}
-	return fmt.Sprintf("%s, %s protocol", who, s.options.Protocol.Name)
-}
-
-// over reports whether the game's last frame has been reached.
-func (s *Show) over() bool { return len(s.camera.shots) == 0 && !s.player.Env().Playing() }
-
-// advance moves to the next frame of a game that is not over.
-func (s *Show) advance() error {
-	for len(s.camera.shots) == 0 {
-		move, err := s.player.Move()
+func (s *Show) open(ctx context.Context) error {
+	for _, a := range s.Agents {
+		seat, err := newSeat(a, s.Match, historyFrames)
 		if err != nil {
 			return err
 		}
-		s.outcome.Truncated = move.Truncated
-		s.showMove(move)
+		s.seats = append(s.seats, seat)
 	}
-	shot := s.camera.shots[0]
-	s.camera.shots = s.camera.shots[1:]
-	s.outcome.Score += shot.reward
-	s.outcome.Frames++
-	s.scene.Screen = shot.screen
-	s.scene.Score = s.outcome.Score
-	s.scene.Lives = shot.lives
+	if err := s.start(s.Index); err != nil {
+		return err
+	}
+	if err := s.runTo(ctx, s.FromFrame, "going to the first frame"); err != nil {
+		return err
+	}
+	if s.frame < s.FromFrame {
+		return fmt.Errorf("game %d ends at frame %d, before --from-frame %d: pick an earlier frame or another --index", s.game, s.frame, s.FromFrame)
+	}
 	return nil
 }
 
-var sourceNotes = map[eval.Source]string{eval.Serve: "AUTOMATIC SERVE", eval.Random: "RANDOM ACTION"}
-
-// showMove marks a move's action, beside the Q-values of its own state or none.
-func (s *Show) showMove(move eval.Move) {
-	s.scene.Chosen = move.Action
-	s.scene.Note = sourceNotes[move.Source]
-	if s.steered && move.Source != eval.Serve {
-		s.scene.Note = "YOUR ACTION"
-	}
-	s.scene.Q = append(s.scene.Q[:0], move.Q...)
-	if move.Q != nil {
-		oldest := max(0, len(s.scene.Values)+1-render.PlottedValues)
-		s.scene.Values = append(s.scene.Values[oldest:], slices.Max(move.Q))
+// Close frees the emulators.
+func (s *Show) Close() {
+	for _, seat := range s.seats {
+		seat.emulator.Close()
 	}
 }
 
-// framesPerTick is the game's own speed, in frames for each picture of a video or a window.
-func (s *Show) framesPerTick() float64 {
-	return float64(s.camera.FramesPerSecond()) / render.FramesPerSecond
+func (s *Show) start(game int) error {
+	s.game, s.frame = game, 0
+	for _, seat := range s.seats {
+		if err := seat.start(game); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (s *Show) paint() *image.RGBA { return s.painter.Paint(&s.scene) }
-
-func (s *Show) inputs() (frames []*image.Gray) {
-	observation := s.player.Env().Observation()
-	for i := range observation {
-		frames = append(frames, &image.Gray{Pix: observation[i][:], Stride: env.Side, Rect: image.Rect(0, 0, env.Side, env.Side)})
+// over reports whether every game has ended by the show's frame.
+func (s *Show) over() bool {
+	for _, seat := range s.seats {
+		if !seat.overAt(s.frame) {
+			return false
+		}
 	}
-	return frames
+	return true
+}
+
+// advance moves to the next frame of a show that is not over.
+func (s *Show) advance() error {
+	s.frame++
+	for _, seat := range s.seats {
+		if err := seat.playTo(s.frame); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runTo plays at full speed to a frame, or to the end.
+func (s *Show) runTo(ctx context.Context, frame int, purpose string) error {
+	meter := progress.New(s.Match.Progress, 0)
+	defer meter.Clear()
+	for s.frame < frame && !s.over() {
+		if err := cmp.Or(s.advance(), ctx.Err()); err != nil {
+			return err
+		}
+		if meter.Due() {
+			meter.Show(float64(s.frame)/float64(frame), fmt.Sprintf("%s: frame %d", purpose, s.frame))
+		}
+	}
+	return nil
+}
+
+// goBack moves to an earlier frame, or to the earliest that every seat still has.
+func (s *Show) goBack(frames int) {
+	s.frame -= frames
+	for _, seat := range s.seats {
+		s.frame = max(s.frame, seat.history.oldest())
+	}
+}
+
+// framesIn is how many of the game's frames pass in some pictures of a video or a window.
+func (s *Show) framesIn(pictures int) float64 {
+	return s.Speed * float64(pictures*s.seats[0].emulator.FramesPerSecond()) / render.FramesPerSecond
+}
+
+func (s *Show) scenes() (scenes []*render.Scene) {
+	status := s.Match.Protocol.Name + " protocol"
+	if s.Speed != 1 {
+		status += fmt.Sprintf(", ×%g", s.Speed)
+	}
+	if s.Saliency {
+		status += ", saliency: " + saliency.Method
+	}
+	for _, seat := range s.seats {
+		scene := seat.sceneAt(s.frame, s.Saliency)
+		scene.Caption = fmt.Sprintf("%s, game %d, frame %d", seat.emulator.Game(), s.game, s.frame)
+		scene.Status = status
+		scenes = append(scenes, scene)
+	}
+	return scenes
+}
+
+func (s *Show) paint(scenes []*render.Scene) *image.RGBA {
+	if len(scenes) == 1 {
+		return s.painter.Paint(scenes[0])
+	}
+	return s.painter.PaintRow(scenes...)
 }

@@ -1,135 +1,217 @@
 package show
 
 import (
-	"fmt"
 	"image"
-	"os"
 	"slices"
 
-	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/render"
 )
 
-// The bounds of Viewer.Speed.
 const (
-	MinSpeed = 1.0 / 8
-	MaxSpeed = 16
+	restTicks    = render.FramesPerSecond // how long the end of a game stays on screen
+	rewindFrames = 4                      // in each tick that the key is held, at the game's own speed
+	skipFrames   = 128                    // in each tick, for all seats together, while no game is scoring
 )
 
-// restTicks is how long the end of a game stays on screen.
-const restTicks = render.FramesPerSecond
-
-var keyList = [][2]string{
-	{"Space", "pause"}, {"N", "step"}, {"↓", "slower"}, {"↑", "faster"}, {"R", "restart"},
-	{"I", "agent's view"}, {"H", "take over"}, {"← →", "move"}, {"F", "fire"}, {"Q", "quit"},
-}
+var (
+	commonKeys = [][2]string{
+		{"Space", "pause"}, {"N", "step"}, {"B", "step back"}, {"Z", "rewind"}, {"↓ ↑", "speed"}, {"R", "restart"}, {"G", "next game"}, {"S", "saliency"},
+	}
+	loneAgentKeys = [][2]string{{"I", "frames"}, {"H", "take over"}, {"← →", "move"}, {"F", "fire"}}
+	quitKey       = [2]string{"Q", "quit"}
+)
 
 // A Viewer runs a show game after game, under the keyboard's control.
 type Viewer struct {
 	*Show
-	Speed     float64 // 1 is the game's own
-	Games     int     // quit after this many; 0 never does
-	ModelPath string  // loaded again between games whenever it has changed
-	Finished  func(Outcome) error
+	Games    int // quit after this many; 0 never does
+	Finished func(Outcome) error
 
-	paused, showInputs bool
 	held               []string
+	paused, hideInputs bool
 	owed               float64 // frames
-	rested             int
-	model              os.FileInfo
+	rested             int     // ticks at the game's end
+	reported           bool    // Finished has had this game
+	skipTo             int     // a frame to reach at full speed
+	quit               bool
 }
 
 // Tick takes the keys of one sixtieth of a second and returns the picture, or nil to quit.
 func (v *Viewer) Tick(pressed, held []string) (*image.RGBA, error) {
-	if v.player.Steer == nil {
-		v.player.Steer = v.steer
-		v.model, _ = os.Stat(v.ModelPath) // nil if no file plays
-	}
 	v.held = held
 	for _, key := range pressed {
-		if key == "Q" || key == "Escape" {
-			return nil, nil
-		}
 		if err := v.press(key); err != nil {
 			return nil, err
 		}
 	}
-	if !v.paused {
-		v.owed += v.Speed * v.framesPerTick()
+	if v.quit {
+		return nil, nil
 	}
-	for ; v.owed >= 1; v.owed-- {
-		if quit, err := v.frame(); quit || err != nil {
-			return nil, err
-		}
+	if err := v.pass(); err != nil || v.quit {
+		return nil, err
 	}
-	v.scene.Keys = keyList
-	v.scene.Status = v.status()
-	v.scene.Inputs = nil
-	if v.showInputs {
-		v.scene.Inputs = v.inputs()
+	scenes := v.scenes()
+	scenes[0].Keys = v.keys()
+	if doing := v.doing(); doing != "" {
+		scenes[0].Status = doing
 	}
-	return v.paint(), nil
+	if v.hideInputs {
+		scenes[0].Inputs = nil
+	}
+	return v.paint(scenes), nil
+}
+
+func (v *Viewer) alone() bool { return len(v.seats) == 1 }
+
+func (v *Viewer) keys() [][2]string {
+	keys := slices.Clone(commonKeys)
+	if v.alone() {
+		keys = append(keys, loneAgentKeys...)
+	}
+	return append(keys, quitKey)
 }
 
 func (v *Viewer) press(key string) error {
 	switch key {
+	case "Q", "Escape":
+		v.quit = true
 	case "Space", "P":
 		v.paused = !v.paused
 	case "N", "Period":
 		v.paused = true
 		v.owed = env.FramesPerStep
+	case "B", "Comma":
+		v.paused = true
+		v.back(env.FramesPerStep)
 	case "ArrowDown", "Minus":
 		v.Speed = max(v.Speed/2, MinSpeed)
 	case "ArrowUp", "Equal":
 		v.Speed = min(v.Speed*2, MaxSpeed)
+	case "S":
+		v.Saliency = !v.Saliency
 	case "I":
-		v.showInputs = !v.showInputs
+		v.hideInputs = !v.hideInputs
 	case "H":
-		v.steered = !v.steered
+		v.toggleSteering()
 	case "R":
-		return v.begin(v.outcome.Game)
+		return v.begin(v.game)
+	case "G":
+		return v.next()
 	}
 	return nil
 }
 
-func (v *Viewer) frame() (quit bool, err error) {
-	if !v.over() {
-		if err := v.advance(); err != nil || !v.over() {
-			return false, err
-		}
-		return v.outcome.Game+1 == v.Games, v.Finished(v.outcome)
-	}
-	v.rested++
-	if v.rested < restTicks {
-		return false, nil
-	}
-	return false, v.begin(v.outcome.Game + 1)
+func (v *Viewer) back(frames int) {
+	v.goBack(frames)
+	v.owed, v.rested, v.skipTo = 0, 0, 0
 }
 
+func (v *Viewer) rewinding() bool {
+	return slices.Contains(v.held, "Z") || slices.Contains(v.held, "Backspace")
+}
+
+// pass moves the show by one tick.
+func (v *Viewer) pass() error {
+	switch {
+	case v.rewinding():
+		v.back(int(max(1, rewindFrames*v.Speed)))
+		return nil
+	case v.frame < v.skipTo, !v.paused && v.stalled():
+		return v.skip()
+	case !v.paused:
+		v.owed += v.framesIn(1)
+	}
+	for ; v.owed >= 1 && !v.quit; v.owed-- {
+		if err := v.playFrame(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// skip plays at full speed, and not to the next game, so that a stalled game still gets eval's score.
+func (v *Viewer) skip() error {
+	for i := 0; i < skipFrames && (v.frame < v.skipTo || v.stalled()); i += len(v.seats) {
+		if v.over() {
+			v.skipTo = 0
+			break
+		}
+		if err := v.playFrame(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stalled reports whether every game that goes on has stopped scoring, and nobody has gone back to look.
+func (v *Viewer) stalled() bool {
+	for _, seat := range v.seats {
+		if !seat.overAt(v.frame) && (!seat.stalledAt(v.frame) || seat.steer != nil) {
+			return false
+		}
+	}
+	return !v.over() && !v.replaying()
+}
+
+// replaying reports whether the show is further behind its players than one move takes them.
+func (v *Viewer) replaying() bool {
+	return slices.ContainsFunc(v.seats, func(s *seat) bool {
+		return v.frame < s.history.frames && s.history.at(v.frame+1).move != s.playing
+	})
+}
+
+func (v *Viewer) playFrame() error {
+	if !v.over() {
+		if err := v.advance(); err != nil {
+			return err
+		}
+	} else if v.rested++; v.rested >= restTicks {
+		return v.next()
+	}
+	if !v.over() || v.reported {
+		return nil
+	}
+	v.reported = true
+	v.quit = v.isLast()
+	return v.Finished(v.Outcome())
+}
+
+func (v *Viewer) isLast() bool { return v.game+1-v.Index == v.Games }
+
+func (v *Viewer) next() error {
+	if v.isLast() {
+		v.quit = true
+		return nil
+	}
+	return v.begin(v.game + 1)
+}
+
+// begin starts a game, and the first one again at its first frame.
 func (v *Viewer) begin(game int) error {
-	v.rested = 0
-	if now, err := os.Stat(v.ModelPath); err == nil && (v.model == nil || !now.ModTime().Equal(v.model.ModTime())) {
-		v.model = now
-		model, err := agent.LoadModel(v.ModelPath)
-		if err == nil {
-			err = v.use(model)
-		}
-		if err != nil {
-			fmt.Fprintf(v.options.Progress, "warning: keeping the model in use: %v\n", err)
-		} else {
-			fmt.Fprintf(v.options.Progress, "Loaded a newer model from %s\n", v.ModelPath)
-		}
+	v.rested, v.skipTo = 0, 0
+	v.reported = false
+	if game == v.Index {
+		v.skipTo = v.FromFrame
+	}
+	for _, seat := range v.seats {
+		seat.refresh(v.Match.Progress)
 	}
 	return v.start(game)
 }
 
-// steer swaps the agent's action for the keyboard's, or the nearest that the game has.
-func (v *Viewer) steer(action int) int {
-	if !v.steered {
-		return action
+func (v *Viewer) toggleSteering() {
+	switch seat := v.seats[0]; {
+	case !v.alone():
+	case seat.steer == nil:
+		seat.steer = v.heldAction
+	default:
+		seat.steer = nil
 	}
-	v.outcome.Assisted = true
+}
+
+// heldAction is the keyboard's action, or the nearest that the game has.
+func (v *Viewer) heldAction() int {
 	move, fire := "", ""
 	if slices.Contains(v.held, "ArrowLeft") {
 		move = "LEFT"
@@ -140,23 +222,29 @@ func (v *Viewer) steer(action int) int {
 		fire = "FIRE"
 	}
 	for _, name := range []string{move + fire, move, fire} {
-		if action := slices.Index(v.scene.Actions, name); action >= 0 {
+		if action := slices.Index(v.seats[0].emulator.Actions(), name); action >= 0 {
 			return action
 		}
 	}
 	return 0
 }
 
-func (v *Viewer) status() string {
+// doing is the status line, unless the game just plays.
+func (v *Viewer) doing() string {
+	steered := v.seats[0].steer != nil
 	switch {
-	case v.over():
-		return "Game over"
+	case v.rewinding():
+		return "Rewinding"
+	case v.frame < v.skipTo:
+		return "Going to the first frame"
 	case v.paused:
-		return fmt.Sprintf("Paused at frame %d", v.outcome.Frames)
-	case v.steered:
-		return fmt.Sprintf("You are playing, at speed ×%g", v.Speed)
-	case v.Speed != 1:
-		return fmt.Sprintf("Speed ×%g", v.Speed)
+		return "Paused"
+	case v.stalled():
+		return "It has stopped scoring: skipping ahead"
+	case steered && v.replaying():
+		return "You take over where this replay ends"
+	case steered:
+		return "You are playing"
 	}
-	return v.caption()
+	return ""
 }
