@@ -7,10 +7,9 @@ import (
 	"testing"
 
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/testkit"
 )
-
-func init() { testkit.AddBinsHead() }
 
 func small() Settings {
 	s := DefaultSettings()
@@ -53,9 +52,12 @@ func (s *session) play(steps int, epsilon float64) (reward int) {
 }
 
 func TestItLearnsASmallGame(t *testing.T) {
-	for _, head := range []string{"paper", "linear", "duelling", testkit.BinsHead} {
+	for _, head := range nn.HeadNames() {
 		s := small()
 		s.Head, s.HeadWidth, s.Gamma, s.UpdatePeriodSteps, s.LearningRate = head, 32, 0.5, 1, 1e-3
+		if head == nn.CategoricalHead {
+			s.PriorityExponent = 0.5
+		}
 		catch := newSession(t, &testkit.Catch{}, s, 1)
 		const perfect = 100 * 4
 		before := catch.play(200, 1)

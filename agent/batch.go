@@ -31,6 +31,7 @@ type sample struct {
 	action             int
 	reward, discount   float32
 	terminal           bool
+	loss               float64
 }
 
 func newBatch(s Settings, outputs int) *batch {
@@ -41,7 +42,7 @@ func newBatch(s Settings, outputs int) *batch {
 		dOutputs: make([]float32, size),
 		// With the lag: a batch may be loaded that much later than it was drawn,
 		// and its rows must not meet those of the newest states.
-		cache:   newTargetCache(replay.Slots(s.BufferSize, s.lagSteps()), outputs),
+		cache:   newTargetCache(s.slots(), s.cacheRows(), outputs),
 		outputs: outputs, returnSteps: s.ReturnSteps, gamma: float32(s.Gamma),
 		double:         s.Target == doubleTarget,
 		needsOwnFrozen: s.ActionGap > 0,

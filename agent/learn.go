@@ -3,6 +3,8 @@ package agent
 // This file is the algorithm, in its order: act, store, sample, target, loss, step.
 
 import (
+	"math"
+
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/sys/errkind"
@@ -100,10 +102,30 @@ func (a *Agent) computeGradient() {
 	for i, s := range b.samples {
 		lesson := a.lesson(s)
 		outputs := b.row(b.Outputs, i)
-		a.stats.Loss += a.head.Loss(outputs, lesson, b.row(b.dOutputs, i)) / size
+		b.samples[i].loss = a.head.Loss(outputs, lesson, b.row(b.dOutputs, i))
+		a.stats.Loss += b.samples[i].loss / size
 		a.stats.Q += float64(a.head.Value(outputs, s.action)) / size
 	}
+	if a.priorities != nil {
+		a.weighByImportance()
+	}
 	a.backend.Backward(b.dOutputs)
+}
+
+// weighByImportance turns down the gradient of steps that are drawn often. The batch's rarest keeps its own.
+func (a *Agent) weighByImportance() {
+	b := a.batch
+	lowest := math.Inf(1)
+	for _, s := range b.samples {
+		lowest = min(lowest, a.priorities.Of(s.serial))
+	}
+	for i, s := range b.samples {
+		weight := float32(math.Pow(lowest/a.priorities.Of(s.serial), a.settings.PriorityCorrection))
+		slopes := b.row(b.dOutputs, i)
+		for output := range slopes {
+			slopes[output] *= weight
+		}
+	}
 }
 
 // lesson gathers what a sample's target is made of.
@@ -132,6 +154,11 @@ func (a *Agent) lesson(s sample) nn.Lesson {
 func (a *Agent) finishUpdate() Stats {
 	s, c := &a.settings, &a.counters
 	a.pool.Wait()
+	if a.priorities != nil {
+		for _, drawn := range a.batch.samples {
+			a.priorities.Report(drawn.serial, drawn.loss)
+		}
+	}
 	c.Updates++
 	c.Drawn = c.Drawn[:0]
 	a.backend.Apply(nn.Step{

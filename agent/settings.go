@@ -29,6 +29,9 @@ type Settings struct {
 	Target      string  `key:"target" oneof:"double max" help:"Double DQN's target, or the plain maximum"`
 	Loss        string  `key:"loss" oneof:"huber squared" help:"loss on the TD error"`
 
+	PriorityExponent   float64 `key:"priority_exponent" min:"0" max:"1" help:"a step is drawn in proportion to its last loss to this power; 0 draws uniformly"`
+	PriorityCorrection float64 `key:"priority_correction" min:"0" max:"1" help:"with priorities, the importance weights' β; 1 undoes their bias"`
+
 	Optimizer    string  `key:"optimizer" oneof:"adam heavy-ball" help:"how the gradient moves the weights"`
 	LearningRate float64 `key:"learning_rate" above:"0" max:"1000" help:"step size"`
 	AdamEpsilon  float64 `key:"adam_epsilon" min:"1e-20" max:"1" help:"added to Adam's denominator"`
@@ -72,6 +75,9 @@ func (s Settings) check() error {
 	if s.BufferSize <= s.ReturnSteps {
 		return fmt.Errorf("buffer_size is %d: it must be more than return_steps, which is %d", s.BufferSize, s.ReturnSteps)
 	}
+	if s.PriorityExponent > 0 && s.ChainLength > 1 {
+		return fmt.Errorf("priority_exponent draws single steps, and chain_length is %d: set that to 1", s.ChainLength)
+	}
 	return nil
 }
 
@@ -83,8 +89,20 @@ func (s Settings) MemoryBytes(actions int) int {
 		shape.Head = nn.LinearHead // an estimate has no error to give
 	}
 	const weightCopies = 9 // the backend's four, the average, and those made while saving and testing
-	stepBytes := replay.StepBytes + targetCacheRowBytes(shape.Outputs())
-	return replay.Slots(s.BufferSize, s.lagSteps())*stepBytes + weightCopies*4*shape.Size() + s.BatchSize*backends.SampleBytes(s.Backend)
+	stepBytes := replay.StepBytes + cacheEntryBytes
+	if s.PriorityExponent > 0 {
+		stepBytes += replay.PriorityBytes
+	}
+	floats := weightCopies*shape.Size() + s.cacheRows()*shape.Outputs()
+	return s.slots()*stepBytes + 4*floats + s.BatchSize*backends.SampleBytes(s.Backend)
+}
+
+func (s Settings) slots() int { return replay.Slots(s.BufferSize, s.lagSteps()) }
+
+// cacheRows is how many states the target network can value between two copies.
+func (s Settings) cacheRows() int {
+	periods := min(s.TargetPeriodSteps/max(s.UpdatePeriodSteps, 1), s.slots())
+	return min(periods*s.UpdatesPerPeriod*frozenPerSample*s.BatchSize, s.slots())
 }
 
 func (s Settings) shape(actions int) nn.Shape {

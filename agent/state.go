@@ -24,12 +24,13 @@ type stateHeader struct {
 	Shape                   nn.Shape
 	WithAverage, WithReplay bool
 	Counters                counters
+	WithPriorities          bool `json:",omitempty"`
 }
 
 // WriteState saves the networks, the optimiser and the random streams. With the replay buffer too,
 // ReadState gives an agent that goes on exactly as this one would.
 func (a *Agent) WriteState(w io.Writer, withReplay bool) error {
-	header, err := json.Marshal(stateHeader{stateVersion, a.game, a.shape, a.average != nil, withReplay, a.counters})
+	header, err := json.Marshal(stateHeader{stateVersion, a.game, a.shape, a.average != nil, withReplay, a.counters, a.priorities != nil})
 	if err != nil {
 		return err
 	}
@@ -48,7 +49,10 @@ func (a *Agent) WriteState(w io.Writer, withReplay bool) error {
 	if err := floatio.Write(w, a.average); err != nil || !withReplay {
 		return err
 	}
-	return a.store.Write(w)
+	if err := a.store.Write(w); err != nil || a.priorities == nil {
+		return err
+	}
+	return a.priorities.Write(w)
 }
 
 // ReadState restores what WriteState saved into a new agent with the same settings. After an
@@ -86,7 +90,7 @@ func (a *Agent) readState(r io.Reader) error {
 		return errkind.Errorf(ErrNewerFormat, "it has version %d, and this build reads up to %d", header.Version, stateVersion)
 	case header.Game != a.game || header.Shape != a.shape:
 		return errkind.Errorf(ErrSettings, "it is for %s with network %+v, not %s with %+v", header.Game, header.Shape, a.game, a.shape)
-	case min(c.Steps, c.Updates, c.Periods, c.Averaged) < 0 || header.WithAverage != (a.average != nil) ||
+	case min(c.Steps, c.Updates, c.Periods, c.Averaged) < 0 || header.WithAverage != (a.average != nil) || header.WithPriorities != (a.priorities != nil) ||
 		c.Periods > c.Steps/a.settings.UpdatePeriodSteps || len(c.Drawn) != 0 && len(c.Drawn) != a.settings.BatchSize:
 		return errkind.Errorf(ErrSettings, "its counters do not fit these settings")
 	}
@@ -130,7 +134,10 @@ func (a *Agent) readReplay(r io.Reader, version, steps int) error {
 	if !ok {
 		input = &unbuffered{Reader: r}
 	}
-	return a.store.Read(input, steps, a.shape.Actions)
+	if err := a.store.Read(input, steps, a.shape.Actions); err != nil || a.priorities == nil {
+		return err
+	}
+	return a.priorities.Read(r, a.store)
 }
 
 // unbuffered reads single bytes. A buffer would swallow what the caller has stored after the state.

@@ -77,6 +77,8 @@ func (*byFrame) Forward(b *nn.Batch) {
 	}
 }
 
+func (*byFrame) Apply(nn.Step) {}
+
 func (f *byFrame) Backward(dq []float32) { f.dq = dq }
 
 func TestTheActionGapLowersTheTargetOfAllButTheBestAction(t *testing.T) {
@@ -99,5 +101,26 @@ func TestTheActionGapLowersTheTargetOfAllButTheBestAction(t *testing.T) {
 				t.Errorf("step %d has the target %g, want %g", i, got, want)
 			}
 		}
+	}
+}
+
+func TestStepsThatAreDrawnOftenWeighLessAndGetTheirLossAsPriority(t *testing.T) {
+	s := DefaultSettings()
+	s.Loss, s.BatchSize, s.PriorityExponent, s.PriorityCorrection = "squared", 2, 1, 0.5
+	backend := &byFrame{}
+	a := withBackend(t, s, backend)
+	for range 2 {
+		a.store.Begin(new(env.Frame))
+		a.store.Add(0, 1, true, new(env.Frame))
+	}
+	a.sampler.Fill(nil, 1, a.store, a.counters.Sample.Rand)
+	a.priorities.Report(1, 16)
+	a.counters.Drawn = []int{0, 1}
+	a.computeGradient()
+	if backend.dq[0] != -0.5 || backend.dq[3] != -0.125 {
+		t.Errorf("the slopes are %v", backend.dq)
+	}
+	if a.finishUpdate(); a.priorities.Of(0) != 0.5 || a.priorities.Of(1) != 0.5 {
+		t.Errorf("the priorities are %v and %v", a.priorities.Of(0), a.priorities.Of(1))
 	}
 }

@@ -19,6 +19,7 @@ class Network(nn.Module):
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         self.paper = metadata["head"] == "paper"
         self.duelling = metadata["head"] == "duelling"
+        self.categorical = metadata["head"] == "categorical"
         self.actions = int(metadata["actions"])
         self.conv1 = nn.Conv2d(4, 32, 8, 4)
         self.conv2 = nn.Conv2d(32, 64, 4, 2)
@@ -46,6 +47,10 @@ class Network(nn.Module):
         if self.duelling:
             advantages, value = x[:, :-1], x[:, -1:]
             return value + advantages - advantages.mean(-1, keepdim=True)
+        if self.categorical:
+            rows = x.unflatten(1, (self.actions + 1, -1))
+            advantages, value = rows[:, :-1], rows[:, -1:]
+            return (value + advantages - advantages.mean(1, keepdim=True)).softmax(-1) @ torch.linspace(-10, 10, 51)
         return x
 
 

@@ -25,6 +25,7 @@ HEADS = (
     "--head paper --head-layers 3 --head-width 72",
     "--head linear --head-layers 2",
     "--head duelling",
+    "--head categorical --learning-rate 3e-3",
 )
 
 

@@ -58,19 +58,34 @@ func (g *onnxGraph) outputLayers(layers [][]string) {
 	}
 }
 
-// readOut turns raw outputs into Q-values. A head's values are linear in its outputs, so its answers
-// to each output alone make up the matrix.
+// readOut turns raw outputs into Q-values.
 func (g *onnxGraph) readOut(shape nn.Shape) {
 	head := shape.NewHead()
-	matrix := make([]float32, 0, shape.Actions*head.Outputs())
-	for action := range shape.Actions {
-		for output := range head.Outputs() {
-			alone := make([]float32, head.Outputs())
-			alone[output] = 1
-			matrix = append(matrix, head.Value(alone, action))
-		}
+	distribution, ok := head.(nn.Distribution)
+	if !ok {
+		g.linearMap("values", shape.Actions, head.Outputs(), head.Value)
+		return
 	}
-	g.dense([]string{g.floats("values", []int{shape.Actions, head.Outputs()}, matrix)})
+	returns := distribution.Returns()
+	g.linearMap("logits", shape.Actions*len(returns), head.Outputs(), func(outputs []float32, row int) float32 {
+		return distribution.Logit(outputs, row/len(returns), row%len(returns))
+	})
+	g.reshape(-1, shape.Actions, len(returns))
+	g.then("Softmax", nil, intAttribute("axis", 2))
+	g.then("MatMul", []string{g.floats("returns", []int{len(returns)}, returns)})
+}
+
+// linearMap adds the matrix of a linear function, which is made of its answers to each input alone.
+func (g *onnxGraph) linearMap(name string, rows, columns int, function func(inputs []float32, row int) float32) {
+	matrix, alone := make([]float32, rows*columns), make([]float32, columns)
+	for column := range columns {
+		alone[column] = 1
+		for row := range rows {
+			matrix[row*columns+column] = function(alone, row)
+		}
+		alone[column] = 0
+	}
+	g.dense([]string{g.floats(name, []int{rows, columns}, matrix)})
 }
 
 // paperHead gives each action's units a row of their own, since the later layers are shared.

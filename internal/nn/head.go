@@ -17,11 +17,19 @@ type Head interface {
 	Loss(outputs []float32, lesson Lesson, gradient []float32) float64
 }
 
+// A Distribution is a Head whose values are the means of softmax distributions. Its logits are linear
+// in the outputs, as the values of any other head must be. An ONNX file is built on that.
+type Distribution interface {
+	Returns() []float32
+	Logit(outputs []float32, action, atom int) float32
+}
+
 // Heads makes each head, by its name in settings and model files.
 var Heads = map[string]func(actions int) Head{
-	PaperHead:    newLinear, // its outputs are the Q-values too; Shape says how they are computed
-	LinearHead:   newLinear,
-	DuellingHead: newDuelling,
+	PaperHead:       newLinear, // its outputs are the Q-values too; Shape says how they are computed
+	LinearHead:      newLinear,
+	DuellingHead:    newDuelling,
+	CategoricalHead: newCategorical,
 }
 
 // HeadNames lists the heads.

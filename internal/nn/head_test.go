@@ -47,3 +47,28 @@ func TestEveryHeadsGradientMatchesFiniteDifferences(t *testing.T) {
 		}
 	}
 }
+
+func TestACategoricalTargetKeepsTheMeanOfBellmansEquation(t *testing.T) {
+	head, rng := categorical{3}, rand.New(rand.NewPCG(2, 2))
+	for range 100 {
+		lesson := Lesson{Reward: rng.Float32()*2 - 1, Discount: 0.85 * rng.Float32(), Penalty: rng.Float32() / 2, NextAction: rng.IntN(3)}
+		want := float64(lesson.Reward - lesson.Penalty)
+		if rng.IntN(4) > 0 {
+			for range head.Outputs() {
+				lesson.Next = append(lesson.Next, float32(3*rng.NormFloat64()))
+			}
+			want += float64(lesson.Discount * head.Value(lesson.Next, lesson.NextAction))
+		}
+		var total, mean float64
+		for atom, chance := range head.target(lesson) {
+			total += chance
+			mean += chance * atomAt(atom)
+		}
+		if math.Abs(total-1) > 1e-9 || math.Abs(mean-want) > 1e-5 {
+			t.Fatalf("the chances add up to %v, with the mean %v and not %v", total, mean, want)
+		}
+	}
+	if high, low := head.target(Lesson{Reward: 99}), head.target(Lesson{Reward: -99}); high[atoms-1] != 1 || low[0] != 1 {
+		t.Errorf("returns beyond the atoms give %v and %v", high, low)
+	}
+}

@@ -34,12 +34,11 @@ var shapes = []nn.Shape{
 	{Head: nn.LinearHead, Actions: 4, Layers: 1, Width: 128},
 	{Head: nn.LinearHead, Actions: 6, Layers: 2, Width: 50},
 	{Head: nn.DuellingHead, Actions: 4, Layers: 1, Width: 70},
-	{Head: testkit.BinsHead, Actions: 4, Layers: 1, Width: 20}, // its outputs take three chunks
+	{Head: nn.CategoricalHead, Actions: 4, Layers: 1, Width: 20}, // its outputs take four chunks
 }
 
 // TestMain runs every test on the assembly, and again on its Go twins.
 func TestMain(m *testing.M) {
-	testkit.AddBinsHead()
 	code := m.Run()
 	if code == 0 && kernel.Path() != kernel.Portable {
 		kernel.UsePortable()

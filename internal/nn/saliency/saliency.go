@@ -2,7 +2,7 @@
 //
 // The method is gradient × input (Shrikumar et al., 2016), applied to the advantage as in Wang et al.
 // (2016): each pixel times the advantage's slope by that pixel. In a network of ReLUs these shares,
-// with those of the biases, add up to the advantage.
+// with those of the biases, add up to the advantage; under a softmax, only to first order.
 package saliency
 
 import (

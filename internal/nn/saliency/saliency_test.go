@@ -28,6 +28,10 @@ func TestWithoutBiasesTheSharesAddUpToTheBackendsAdvantage(t *testing.T) {
 		backend := testkit.Must(backends.New(backends.Fast, shape, pool.New(1)))(t)
 		backend.Import(nn.Online, weights)
 		head, outputs := shape.NewHead(), make([]float32, shape.Outputs())
+		tolerance := 0.01
+		if _, curved := head.(nn.Distribution); curved {
+			tolerance = 0.1
+		}
 		for _, state := range states {
 			backend.NewActor().Outputs(state.Observation(), outputs)
 			_, advantage := nn.Best(head, outputs, shape.Actions)
@@ -38,7 +42,7 @@ func TestWithoutBiasesTheSharesAddUpToTheBackendsAdvantage(t *testing.T) {
 			for _, share := range New(shape, weights).Explain(state.Observation()) {
 				sum += float64(share)
 			}
-			if !(math.Abs(sum/float64(advantage)-1) < 0.01) {
+			if !(math.Abs(sum/float64(advantage)-1) < tolerance) {
 				t.Errorf("%+v: the shares add up to %v, and the advantage is %v", shape, sum, advantage)
 			}
 		}

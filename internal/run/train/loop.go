@@ -85,7 +85,8 @@ func (r *run) checkMemory() error {
 
 // advance makes one serve or one step.
 func (r *run) advance() error {
-	if !r.env.Playing() {
+	if !r.env.Playing() || r.stalled() {
+		r.LastEventFrame = 0
 		r.seeds.Restart(uint64(r.config.Seed), "train", r.Games)
 		if err := r.env.Reset(r.seeds.Uint64()); err != nil {
 			return err
@@ -99,6 +100,12 @@ func (r *run) advance() error {
 	if err != nil {
 		return err
 	}
+	if step.Reward != 0 || step.LifeLost {
+		r.LastEventFrame = r.env.Frames()
+	}
+	if !step.GameOver && r.stalled() {
+		step.Truncated = true
+	}
 	if step.Done() {
 		r.logs.Game(rundir.Game{
 			Game: r.Games + 1, Episode: r.Episodes + 1, Steps: r.Steps, Score: r.env.Score(), Frames: r.env.Frames(), Truncated: step.Truncated,
@@ -109,6 +116,10 @@ func (r *run) advance() error {
 		return r.endEpisode()
 	}
 	return nil
+}
+
+func (r *run) stalled() bool {
+	return r.config.StallFrames > 0 && r.env.Frames()-r.LastEventFrame >= r.config.StallFrames
 }
 
 func (r *run) serve() (env.Step, error) {

@@ -22,15 +22,19 @@ func drawValues(rng *rand.Rand) config.Values {
 	pick := func(choices ...any) string { return fmt.Sprint(choices[rng.IntN(len(choices))]) }
 	heads := nn.HeadNames()
 	period, returnSteps := []int{3, 4, 8, 13, 25, 40}[rng.IntN(6)], 1+rng.IntN(4)
-	return config.Values{
+	values := config.Values{
 		"seed": fmt.Sprint(rng.IntN(1000)), "head": heads[rng.IntN(len(heads))], "head_layers": pick(1, 1, 2), "head_width": pick(4, 9),
 		"update_period_steps": fmt.Sprint(period), "updates_per_period": pick(1, 1, 1, 2), "target_period_steps": fmt.Sprint(period * (1 + rng.IntN(12))),
 		"buffer_size": fmt.Sprint(returnSteps + 1 + rng.IntN(60)), "warmup_steps": pick(0, 10, 50), "batch_size": pick(1, 5, 16),
 		"return_steps": fmt.Sprint(returnSteps), "chain_length": pick(1, 1, 3, 8), "action_gap": pick(0, 0.5), "target": pick("double", "max"),
 		"optimizer": pick("adam", "adam", "heavy-ball"), "average_copies": pick(0, 3), "final_rate_share": pick(1, 0.1),
 		"episodes": "10", "episode_steps": pick(0, 130), "epsilon_start": pick(1, 0.3), "sticky": pick(0, 0.25), "max_game_frames": pick(300, 108_000),
-		"serve": pick(config.AutoServe, config.AgentServe),
+		"serve": pick(config.AutoServe, config.AgentServe), "stall_frames": pick(0, 150),
 	}
+	if values["chain_length"] == "1" {
+		values["priority_exponent"], values["priority_correction"] = pick(0, 0.5, 1), pick(0, 0.6)
+	}
+	return values
 }
 
 // onlineWeights trains a run with a pause at each of the stops, and threads drawn anew for each part.

@@ -14,6 +14,8 @@ type state struct {
 	Seconds                float64
 	StopReason             string // set once a rule has ended training
 
+	LastEventFrame int `json:",omitempty"` // of the current game: its latest reward or lost life
+
 	EpisodeStart mark
 	Current      tally
 	Learning     agent.Stats // in the current episode
