@@ -148,18 +148,23 @@ func (s *Show) framesIn(pictures int) float64 {
 	return s.Speed * float64(pictures*s.seats[0].emulator.FramesPerSecond()) / render.FramesPerSecond
 }
 
+// withSaliency adds the method to a status line, whenever a picture shows its glow.
+func (s *Show) withSaliency(status string) string {
+	if !s.Saliency {
+		return status
+	}
+	return status + ", saliency: " + saliency.Method
+}
+
 func (s *Show) scenes() (scenes []*render.Scene) {
 	status := s.Match.Protocol.Name + " protocol"
 	if s.Speed != 1 {
 		status += fmt.Sprintf(", ×%g", s.Speed)
 	}
-	if s.Saliency {
-		status += ", saliency: " + saliency.Method
-	}
 	for _, seat := range s.seats {
 		scene := seat.sceneAt(s.frame, s.Saliency)
 		scene.Caption = fmt.Sprintf("%s, game %d, frame %d", seat.emulator.Game(), s.game, s.frame)
-		scene.Status = status
+		scene.Status = s.withSaliency(status)
 		scenes = append(scenes, scene)
 	}
 	return scenes

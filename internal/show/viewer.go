@@ -54,7 +54,7 @@ func (v *Viewer) Tick(pressed, held []string) (*image.RGBA, error) {
 	scenes := v.scenes()
 	scenes[0].Keys = v.keys()
 	if doing := v.doing(); doing != "" {
-		scenes[0].Status = doing
+		scenes[0].Status = v.withSaliency(doing)
 	}
 	if v.hideInputs {
 		scenes[0].Inputs = nil
