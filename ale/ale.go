@@ -6,7 +6,7 @@ package ale
 
 /*
 #cgo CXXFLAGS: -std=c++17
-#cgo linux LDFLAGS: -ldl
+#cgo linux LDFLAGS: -ldl -rdynamic
 #cgo noescape shim_restore
 #cgo nocallback shim_restore
 #include <stdlib.h>

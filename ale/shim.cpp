@@ -100,6 +100,10 @@ void list(shim_choices &choices, const std::vector<unsigned> &values) {
 
 }  // namespace
 
+// Most of the time that ALE takes to load a ROM goes into tables for colour averaging, which we never turn on.
+// The dynamic linker takes this empty method for the one that fills them. Where it does not, loading is only slower.
+extern "C" __attribute__((weak)) void _ZN3ale13PhosphorBlend18makeAveragePaletteEv(void *) {}
+
 #define STRING "RKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
 #define PATH "NSt10filesystem7__cxx114pathE"
 #define METHOD "_ZN3ale12ALEInterface"
