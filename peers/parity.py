@@ -27,6 +27,8 @@ HEADS = (
     "--head duelling",
     "--head categorical --learning-rate 3e-3",
 )
+# A categorical Q-value is a mean of returns from -10 to 10. However small it is, float32 rounds it at their size.
+RETURNS_ROUNDING = float(np.spacing(np.float32(10)))
 
 
 def run(*command: object) -> bytes:
@@ -60,11 +62,13 @@ def observe(model: Path) -> np.ndarray:
     return np.frombuffer(run("go", "run", "./peers/observations", model), STEP)
 
 
-def check_values(steps: np.ndarray, values: Values, whose: str) -> bool:
+def check_values(steps: np.ndarray, values: Values, whose: str, rounding: float = 0) -> bool:
     with torch.no_grad():
         theirs = values(torch.from_numpy(steps["frames"].copy())).numpy()
-    gap = float(np.abs(theirs - steps["q"]).max() / np.abs(theirs).max())
-    return report(gap < 1e-5, f"Q-values are within {gap:.1e} of ours, relative to the largest: {whose}")
+    largest = float(np.abs(theirs).max())
+    gap = float(np.abs(theirs - steps["q"]).max())
+    finding = f"Q-values are within {gap / largest:.1e} of ours, relative to the largest: {whose}"
+    return report(gap < 1e-5 * largest + rounding, finding)
 
 
 def export_onnx(program: str, model: object, path: Path) -> Values:
@@ -161,8 +165,10 @@ def main(program: str) -> int:
             run(program, "train", "--resume", folder)
             model = folder / "model.safetensors"
             steps = observe(model)
-            passed.append(check_values(steps, Network(str(model)), f"PyTorch, {head}"))
-            passed.append(check_values(steps, export_onnx(program, model, folder / "q.onnx"), f"ONNX Runtime, {head}"))
+            rounding = RETURNS_ROUNDING if "categorical" in head else 0
+            exported = export_onnx(program, model, folder / "q.onnx")
+            passed.append(check_values(steps, Network(str(model)), f"PyTorch, {head}", rounding))
+            passed.append(check_values(steps, exported, f"ONNX Runtime, {head}", rounding))
         passed += [check_observations(steps), check_wrappers(steps), check_events(folder)]
         passed += check_strangers(program, folder)
         passed.append(check_trace(program, folder, "random"))
