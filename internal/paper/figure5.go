@@ -75,7 +75,7 @@ func rateFindings(s series) stats.Findings {
 		steep.Evidence += fmt.Sprintf("; the interval %s the theorem's slope, 1 − γ = %.2g", holds, theorem)
 	}
 	if lacking := len(s.Rows) - len(s.Known(qRate)); lacking > 0 {
-		linear.Evidence += fmt.Sprintf("; %d runs have no q_rate", lacking)
+		linear.Evidence += fmt.Sprintf("; q_rate is missing from %d of %d runs", lacking, len(s.Rows))
 	}
 	return stats.Findings{linear, steep}
 }

@@ -152,7 +152,7 @@ func (l Line) growthToBend() float64 {
 
 func (l Line) String() string {
 	if !l.Defined {
-		return fmt.Sprintf("no fit from %d runs: it takes three settings, and results that differ", l.Runs)
+		return "no fit: it takes three settings, and results that differ"
 	}
 	return fmt.Sprintf("slope %s, R² %.2f, %d runs", l.slope(), l.R2, l.Runs)
 }
