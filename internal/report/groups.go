@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -14,26 +15,32 @@ import (
 	"github.com/breakout/breakout/internal/stats"
 )
 
-// A Group is the runs that share a config, once their seeds and perhaps more are forgotten.
+// A Group is the runs that share a start and a config, once their seeds and perhaps more are forgotten.
 type Group struct {
 	Config config.Config
+	Init   string
 	Rows   []ledger.Row
 }
 
 // GroupRows groups runs by what is left of their settings after forget, which may be nil.
 func GroupRows(rows []ledger.Row, forget func(*config.Config)) (groups []Group) {
-	places := map[config.Config]int{}
+	type identity struct {
+		config config.Config
+		init   string
+	}
+	places := map[identity]int{}
 	for _, row := range rows {
 		shared := row.Config
 		shared.Seed = 0
 		if forget != nil {
 			forget(&shared)
 		}
-		at, known := places[shared]
+		id := identity{shared, row.Init}
+		at, known := places[id]
 		if !known {
 			at = len(groups)
-			places[shared] = at
-			groups = append(groups, Group{Config: shared})
+			places[id] = at
+			groups = append(groups, Group{Config: shared, Init: row.Init})
 		}
 		groups[at].Rows = append(groups[at].Rows, row)
 	}
@@ -73,12 +80,21 @@ func differences(configs []config.Config) (described []string) {
 	return described
 }
 
+// startName says what a run began from, given the SHA-256 of its --init.
+func startName(init string) string {
+	if init == "" {
+		return "new weights"
+	}
+	return fmt.Sprintf("model %.8s", init)
+}
+
 // A Summary has a line for each set of settings in a table.
 type Summary []SummaryLine
 
 // SummaryLine is the test score of runs that differ only in their seed.
 type SummaryLine struct {
 	Settings config.Values `json:"settings"` // those that vary
+	Init     string        `json:"init_sha256,omitempty"`
 	Seeds    int           `json:"seeds"`
 	Mean     float64       `json:"mean"`
 	CI95     []float64     `json:"ci95,omitempty"` // it takes two seeds
@@ -94,7 +110,7 @@ func Summarize(rows []ledger.Row) (summary Summary) {
 			continue
 		}
 		mean := stats.Mean(scores)
-		line := SummaryLine{Settings: config.Values{}, Seeds: len(scores), Mean: mean.Mean}
+		line := SummaryLine{Settings: config.Values{}, Init: g.Init, Seeds: len(scores), Mean: mean.Mean}
 		if len(scores) > 1 {
 			line.CI95 = []float64{mean.Low, mean.High}
 		}
@@ -109,7 +125,7 @@ func Summarize(rows []ledger.Row) (summary Summary) {
 
 func sortedGroups(rows []ledger.Row) []Group {
 	groups := GroupRows(rows, nil)
-	slices.SortFunc(groups, func(a, b Group) int { return a.Config.Compare(b.Config) })
+	slices.SortFunc(groups, func(a, b Group) int { return cmp.Or(cmp.Compare(a.Init, b.Init), a.Config.Compare(b.Config)) })
 	return groups
 }
 
@@ -119,11 +135,19 @@ func (s Summary) Table() [][]string {
 		return nil
 	}
 	keys := slices.DeleteFunc(config.Keys(), func(key string) bool { return s[0].Settings[key] == "" })
-	table := [][]string{append(slices.Clone(keys), "Test score", "95% interval", "Seeds")}
+	header := slices.Clone(keys)
+	startsVary := slices.ContainsFunc(s, func(line SummaryLine) bool { return line.Init != s[0].Init })
+	if startsVary {
+		header = append(header, "Began from")
+	}
+	table := [][]string{append(header, "Test score", "95% interval", "Seeds")}
 	for _, line := range s {
 		var cells []string
 		for _, key := range keys {
 			cells = append(cells, line.Settings[key])
+		}
+		if startsVary {
+			cells = append(cells, startName(line.Init))
 		}
 		interval := "–"
 		if line.CI95 != nil {

@@ -32,6 +32,7 @@ type run struct {
 // A group is runs that differ only in their seed.
 type group struct {
 	config config.Config
+	init   string
 	runs   []run
 }
 
@@ -43,10 +44,10 @@ func readGroups(dirs []*rundir.Dir) (groups []group, err error) {
 		}
 		c := r.Config
 		c.Seed = 0
-		at := slices.IndexFunc(groups, func(g group) bool { return g.config == c })
+		at := slices.IndexFunc(groups, func(g group) bool { return g.config == c && g.init == r.Manifest.Init })
 		if at < 0 {
 			at = len(groups)
-			groups = append(groups, group{config: c})
+			groups = append(groups, group{config: c, init: r.Manifest.Init})
 		}
 		groups[at].runs = append(groups[at].runs, r)
 	}
@@ -150,7 +151,11 @@ func labels(groups []group) []string {
 		configs[i] = g.config
 	}
 	all := differences(configs)
+	startsVary := slices.ContainsFunc(groups, func(g group) bool { return g.init != groups[0].init })
 	for i, g := range groups {
+		if startsVary {
+			all[i] = strings.TrimSpace(all[i] + " from " + startName(g.init))
+		}
 		var names []string
 		for _, r := range g.runs {
 			names = append(names, r.name())
@@ -208,6 +213,11 @@ func settingsSection(groups []group) page.Section {
 		}
 		s.Table = append(s.Table, append(row, f.Help))
 	}
+	starts := []string{"Began from"}
+	for _, g := range groups {
+		starts = append(starts, startName(g.init))
+	}
+	s.Table = append(s.Table, append(starts, "a model from --init is named by the start of its SHA-256"))
 	for _, g := range groups {
 		for _, r := range g.runs {
 			m := r.Manifest

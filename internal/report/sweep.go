@@ -33,7 +33,23 @@ func SweepSections(rows []ledger.Row) []page.Section {
 		"A run's test score is the mean of its test games. The interval is Student's, for the mean over seeds. " +
 			"In the plots, dots are single runs and bars are one standard deviation. " + CurvesNote,
 	}}}
-	groups := sortedGroups(rows)
+	byStart := map[string][]Group{}
+	for _, g := range sortedGroups(rows) {
+		byStart[g.Init] = append(byStart[g.Init], g)
+	}
+	for _, init := range slices.Sorted(maps.Keys(byStart)) {
+		for _, section := range settingSections(byStart[init]) {
+			if len(byStart) > 1 {
+				section.Heading += ", from " + startName(init)
+			}
+			sections = append(sections, section)
+		}
+	}
+	return sections
+}
+
+// settingSections plots groups that differ in their settings alone.
+func settingSections(groups []Group) (sections []page.Section) {
 	shown := map[config.Config]bool{}
 	for _, keys := range axes(groups) {
 		c := along(keys, groups)

@@ -11,7 +11,8 @@ import (
 func FromRun(dir *rundir.Dir, result *rundir.Result) (Row, error) {
 	const scoreDigits, rateDigits = 4, 8
 	row := Row{
-		Name: filepath.Base(dir.Path), Config: dir.Config, Version: dir.Manifest.Version, StopReason: result.StopReason,
+		Name: filepath.Base(dir.Path), Config: dir.Config, Init: dir.Manifest.Init,
+		Version: dir.Manifest.Version, StopReason: result.StopReason,
 		Steps: float64(result.Steps), Episodes: float64(result.Episodes), Games: float64(result.Games),
 		Seconds:   rounded(&result.Seconds, 1),
 		TestScore: rounded(&result.Test.Mean, scoreDigits), TestStd: rounded(&result.Test.Std, scoreDigits),

@@ -28,10 +28,11 @@ var Files = []string{File, CurvesFile, ScoresFile}
 
 const maxBytes = 16 << 20
 
-// Row is one run. Its Config is its identity.
+// Row is one run. Its Config and Init are its identity.
 type Row struct {
 	Name, Grid          string
 	Config              config.Config
+	Init                string // the SHA-256 of the model that it began from; a sweep's runs have none
 	Version, StopReason string
 	// NaN where unknown.
 	Steps, Episodes, Games, Seconds, TestScore, TestStd float64
@@ -167,14 +168,19 @@ func (r *Row) disagreement(other *Row) string {
 	return ""
 }
 
-// Merge orders the rows, and makes one of those with equal settings, which are one run. That is the
+// Merge orders the rows, and makes one of those with one identity, which are one run. That is the
 // first, or a later one if only it has a curve.
 func Merge(rows []Row) (merged []Row) {
-	places := map[config.Config]int{}
+	type identity struct {
+		config config.Config
+		init   string
+	}
+	places := map[identity]int{}
 	for _, row := range rows {
-		at, seen := places[row.Config]
+		id := identity{row.Config, row.Init}
+		at, seen := places[id]
 		if !seen {
-			places[row.Config] = len(merged)
+			places[id] = len(merged)
 			merged = append(merged, row)
 			continue
 		}
