@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/breakout/breakout/ale"
@@ -107,11 +108,11 @@ func checkROMs() (string, error) {
 		return "", err
 	}
 	roms, err := install.Scan(dir)
-	return fmt.Sprintf("%d games in %s", len(roms), dir), err
+	return fmt.Sprintf("%s in %s", english.Plural(len(roms), "game", ""), dir), err
 }
 
 func checkCPU() (string, error) {
-	detail := fmt.Sprintf("%s, %d usable cores, %.1f GB, %s kernels", machine.CPU(), machine.Cores(), float64(machine.MemoryBytes())/1e9, kernel.Path())
+	detail := fmt.Sprintf("%s, %s, %.1f GB, %s kernels", machine.CPU(), english.Plural(machine.Cores(), "usable core", ""), float64(machine.MemoryBytes())/1e9, kernel.Path())
 	if kernel.Path() == kernel.Portable {
 		return "", errors.New(detail + ", which are several times slower; the fast ones need AVX2, FMA and a build without the noasm tag")
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/breakout/breakout/ale"
@@ -99,7 +100,7 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(f.Progress, "%d runs to do, %d already in runs.csv\n", len(pending), done)
+	fmt.Fprintf(f.Progress, "%s to do, %d already in runs.csv\n", english.Plural(len(pending), "run", ""), done)
 	for _, job := range pending {
 		if err := job.Config.CheckRewards(false); err != nil {
 			return usage(err)
@@ -184,7 +185,7 @@ func (f *sweepFlags) submit(cmd *cobra.Command, submission *sweep.Submission, pe
 		return err
 	}
 	return emit(cmd, map[string]any{"job": ids[0], "jobs": ids, "submitted": len(pending), "skipped": done},
-		fmt.Sprintf("Submitted %d runs as Slurm job %s", len(pending), strings.Join(ids, ", ")))
+		fmt.Sprintf("Submitted %s as Slurm job %s", english.Plural(len(pending), "run", ""), strings.Join(ids, ", ")))
 }
 
 func (f *sweepFlags) list(cmd *cobra.Command, jobs []sweep.Job) error {
@@ -232,7 +233,7 @@ func (f *sweepFlags) runHere(cmd *cobra.Command, pending []sweep.Job, done int) 
 		Skipped int `json:"skipped"`
 		writtenReport
 	}{summary, done, written}
-	text := fmt.Sprintf("%d runs finished, %d failed, %d were already done.", summary.Finished, len(summary.Failed), done)
+	text := fmt.Sprintf("%s finished, %d failed, %d already done.", english.Plural(summary.Finished, "run", ""), len(summary.Failed), done)
 	if written.Path != "" {
 		text += "\n" + written.String()
 	}
@@ -240,7 +241,7 @@ func (f *sweepFlags) runHere(cmd *cobra.Command, pending []sweep.Job, done int) 
 	case err != nil:
 		return err
 	case len(summary.Failed) > 0:
-		return fmt.Errorf("%d runs failed, for the reasons above; the same command tries them again", len(summary.Failed))
+		return fmt.Errorf("%s failed, as said above; the same command tries again", english.Plural(len(summary.Failed), "run", ""))
 	case summary.Finished+summary.Busy < len(pending):
 		return errors.New("interrupted; the runs are saved, and the same command goes on with them")
 	case summary.Busy > 0:

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/breakout/breakout/agent"
@@ -157,8 +158,9 @@ var stopWords = map[string]string{
 }
 
 func emitRun(cmd *cobra.Command, path string, r *rundir.Result) error {
-	text := fmt.Sprintf("%s after %d steps, %d episodes and %d games, in %s.\n",
-		stopWords[r.StopReason], r.Steps, r.Episodes, r.Games, (time.Duration(r.Seconds) * time.Second).String())
+	text := fmt.Sprintf("%s after %d steps, %s and %s, in %s.\n",
+		stopWords[r.StopReason], r.Steps, english.Plural(r.Episodes, "episode", ""), english.Plural(r.Games, "game", ""),
+		(time.Duration(r.Seconds) * time.Second).String())
 	if r.Test != nil {
 		text += r.Test.String()
 		if r.Best != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/breakout/breakout/internal/report/chart"
@@ -138,7 +139,7 @@ func (r run) name() string {
 
 func (r run) summary() string {
 	if r.result == nil {
-		return fmt.Sprintf("An unfinished run on %s: %d of at most %d episodes.", r.Config.Game, len(r.episodes["steps"]), r.Config.Episodes)
+		return fmt.Sprintf("An unfinished run on %s: %d of at most %s.", r.Config.Game, len(r.episodes["steps"]), english.Plural(r.Config.Episodes, "episode", ""))
 	}
 	return fmt.Sprintf("Test score %.1f on %s, after %d steps in %s.", r.result.Test.Mean, r.Config.Game, r.result.Steps, duration(r.result.Seconds))
 }

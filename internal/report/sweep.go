@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/breakout/breakout/internal/report/chart"
 	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/run/config"
@@ -21,7 +23,7 @@ func SweepLead(rows []ledger.Row) string {
 		versions[row.Version] = true
 	}
 	list := func(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ", ") }
-	return fmt.Sprintf("%d finished runs on %s, by breakout %s.", len(rows), list(games), list(versions))
+	return fmt.Sprintf("%s on %s, by breakout %s.", english.Plural(len(rows), "finished run", ""), list(games), list(versions))
 }
 
 // SweepSections are a table of the settings that vary, then a score plot and learning curves for each.

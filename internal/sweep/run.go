@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/stat"
 
@@ -155,7 +156,7 @@ func (r *runner) show(job int, share float64) {
 	defer r.mu.Unlock()
 	r.shares[job] = share
 	if r.meter.Due() {
-		r.meter.Show(stat.Mean(r.shares, nil), fmt.Sprintf("%d of %d runs finished, %d failed", r.summary.Finished, len(r.shares), len(r.summary.Failed)))
+		r.meter.Show(stat.Mean(r.shares, nil), fmt.Sprintf("%d of %s finished, %d failed", r.summary.Finished, english.Plural(len(r.shares), "run", ""), len(r.summary.Failed)))
 	}
 }
 

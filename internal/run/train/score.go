@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/run/rundir"
@@ -70,7 +72,7 @@ func (r *run) testBest(ctx context.Context, last *eval.Result) (*rundir.Best, er
 // can be done again, so a run that is killed here finishes when resumed.
 func (r *run) finish(ctx context.Context) (_ *rundir.Result, err error) {
 	result := r.result(r.StopReason)
-	r.meter.Printf("Testing on %d games", r.config.TestGames)
+	r.meter.Printf("Testing on %s", english.Plural(r.config.TestGames, "game", ""))
 	if result.Test, err = r.play(ctx, r.agent.Model(), r.config.TestGames, r.config.Seed, r.options.Progress); err != nil {
 		return nil, err
 	}
