@@ -29,7 +29,7 @@ func (a *Agent) Act(observation *env.Observation, epsilon float64) int {
 }
 
 // Observe stores a step and the observation that it led to. For learning, the reward is clipped to
-// ±1, and a lost life is terminal while a truncated game is not.
+// ±1, and a lost life costs LifePenalty and is terminal. A truncated game is not terminal.
 func (a *Agent) Observe(step env.Step, next *env.Observation) error {
 	switch {
 	case !a.store.Begun():
@@ -42,10 +42,13 @@ func (a *Agent) Observe(step env.Step, next *env.Observation) error {
 	if a.period() > a.counters.Periods {
 		a.pool.Wait() // Learn is overdue, and the drawn steps are about to leave the store
 	}
-	clipped := max(-1, min(step.Reward, 1))
+	reward := max(-1, min(step.Reward, 1))
+	if step.LifeLost {
+		reward -= a.settings.LifePenalty
+	}
 	a.storeLock.Lock()
 	defer a.storeLock.Unlock()
-	a.store.Add(step.Action, int8(clipped), step.LifeLost || step.GameOver, newest(next))
+	a.store.Add(step.Action, int8(reward), step.LifeLost || step.GameOver, newest(next))
 	a.counters.Steps++
 	return nil
 }

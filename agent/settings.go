@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/breakout/breakout/internal/nn"
@@ -26,6 +27,7 @@ type Settings struct {
 	Gamma       float64 `key:"gamma" min:"0" max:"1" help:"discount per step"`
 	ReturnSteps int     `key:"return_steps" min:"1" max:"100" help:"rewards summed before the target network's value, the n of n-step returns"`
 	ActionGap   float64 `key:"action_gap" min:"0" below:"1" help:"advantage learning's α: the target falls by this share of what the action loses to the best"`
+	LifePenalty int     `key:"life_penalty" min:"0" max:"100" help:"for learning, a lost life costs this many clipped rewards"`
 	Target      string  `key:"target" oneof:"double max" help:"Double DQN's target, or the plain maximum"`
 	Loss        string  `key:"loss" oneof:"huber squared" help:"loss on the TD error"`
 
@@ -74,6 +76,9 @@ func (s Settings) check() error {
 	}
 	if s.BufferSize <= s.ReturnSteps {
 		return fmt.Errorf("buffer_size is %d: it must be more than return_steps, which is %d", s.BufferSize, s.ReturnSteps)
+	}
+	if s.LifePenalty > 0 && s.Head == nn.PaperHead {
+		return errors.New("life_penalty needs negative Q-values, and the paper's head has none: use --head linear")
 	}
 	if s.PriorityExponent > 0 && s.ChainLength > 1 {
 		return fmt.Errorf("priority_exponent draws single steps, and chain_length is %d: set that to 1", s.ChainLength)

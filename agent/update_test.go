@@ -124,3 +124,22 @@ func TestStepsThatAreDrawnOftenWeighLessAndGetTheirLossAsPriority(t *testing.T) 
 		t.Errorf("the priorities are %v and %v", a.priorities.Of(0), a.priorities.Of(1))
 	}
 }
+
+func TestOnlyALostLifeCostsThePenalty(t *testing.T) {
+	s := DefaultSettings()
+	s.Head, s.LifePenalty = nn.LinearHead, 3
+	for step, want := range map[env.Step]float32{
+		{Reward: 7}:                      1,
+		{Reward: 7, LifeLost: true}:      -2,
+		{LifeLost: true, GameOver: true}: -3,
+		{GameOver: true}:                 0,
+		{Truncated: true}:                0,
+	} {
+		a := withBackend(t, s, nil)
+		a.Begin(new(env.Observation))
+		testkit.Check(t, a.Observe(step, new(env.Observation)))
+		if got, _, _ := a.store.Return(0, 1, 1); got != want {
+			t.Errorf("%+v is stored with the reward %g, want %g", step, got, want)
+		}
+	}
+}

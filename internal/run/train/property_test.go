@@ -34,6 +34,9 @@ func drawValues(rng *rand.Rand) config.Values {
 	if values["chain_length"] == "1" {
 		values["priority_exponent"], values["priority_correction"] = pick(0, 0.5, 1), pick(0, 0.6)
 	}
+	if values["head"] != nn.PaperHead {
+		values["life_penalty"] = pick(0, 2)
+	}
 	return values
 }
 
