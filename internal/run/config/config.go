@@ -36,6 +36,9 @@ type Config struct {
 	StallFrames   int     `key:"stall_frames" min:"0" help:"a training game is truncated after this many frames with no reward and no lost life; 0 never does"`
 	Serve         string  `key:"serve" oneof:"auto agent" help:"who presses FIRE to start a life in training"`
 
+	RetryShare  float64 `key:"retry_share" min:"0" below:"1" help:"share of the steps that retry from a saved moment shortly before a lost life"`
+	RetryFrames int     `key:"retry_frames" min:"0" help:"a retry is truncated at this frame; 0 means max_game_frames"`
+
 	TestProtocol string `key:"test_protocol" help:"protocol of the final test"`
 	TestGames    int    `key:"test_games" min:"1" max:"100000" help:"games in the final test"`
 

@@ -28,7 +28,8 @@ type run struct {
 	dir      *rundir.Dir
 	logs     *rundir.Logs
 	emulator *ale.Emulator
-	env      *env.Env
+	gameEnv  *env.Env
+	retryEnv *env.Env
 	agent    *agent.Agent
 	seeds    random.Stream
 
@@ -81,68 +82,6 @@ func (r *run) checkMemory() error {
 	return fmt.Errorf("%s takes %d bytes a step in replay, more than the %d that were budgeted, and memory is running out. The run is saved: "+
 		"go on with `%s` where there is about %.1f GB more, or start again with a lower buffer_size",
 		r.config.Game, used/stored, replay.StepBytes, rundir.ResumeCommand(r.dir.Path), max((full-float64(r.replayRoom))/1e9, 0.1))
-}
-
-// advance makes one serve or one step.
-func (r *run) advance() error {
-	if !r.env.Playing() || r.stalled() {
-		r.LastEventFrame = 0
-		r.seeds.Restart(uint64(r.config.Seed), "train", r.Games)
-		if err := r.env.Reset(r.seeds.Uint64()); err != nil {
-			return err
-		}
-	}
-	move := r.step
-	if r.env.ServeDue() {
-		move = r.serve
-	}
-	step, err := move()
-	if err != nil {
-		return err
-	}
-	if step.Reward != 0 || step.LifeLost {
-		r.LastEventFrame = r.env.Frames()
-	}
-	if !step.GameOver && r.stalled() {
-		step.Truncated = true
-	}
-	if step.Done() {
-		r.logs.Game(rundir.Game{
-			Game: r.Games + 1, Episode: r.Episodes + 1, Steps: r.Steps, Score: r.env.Score(), Frames: r.env.Frames(), Truncated: step.Truncated,
-		})
-		r.addGame(r.env.Score())
-	}
-	if length := r.config.EpisodeSteps; length == 0 && step.Done() || length > 0 && r.Steps == (r.Episodes+1)*length {
-		return r.endEpisode()
-	}
-	return nil
-}
-
-func (r *run) stalled() bool {
-	return r.config.StallFrames > 0 && r.env.Frames()-r.LastEventFrame >= r.config.StallFrames
-}
-
-func (r *run) serve() (env.Step, error) {
-	step, err := r.env.Serve()
-	r.agent.Begin(r.env.Observation())
-	return step, err
-}
-
-func (r *run) step() (env.Step, error) {
-	step, err := r.env.Step(r.agent.Act(r.env.Observation(), r.config.Epsilon(r.Episodes)))
-	if err != nil {
-		return step, err
-	}
-	if err := r.agent.Observe(step, r.env.Observation()); err != nil {
-		return step, err
-	}
-	r.Steps++
-	r.Learning.Add(r.agent.Learn())
-	if sum := r.Learning.Loss + r.Learning.Q; math.IsNaN(sum) || math.IsInf(sum, 0) {
-		r.meter.Printf("warning: the loss is not finite at step %d", r.Steps)
-		return step, fmt.Errorf("training diverged: start again with a learning_rate below %g", r.config.LearningRate)
-	}
-	return step, nil
 }
 
 func (r *run) endEpisode() error {

@@ -31,7 +31,10 @@ func openRun(dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *run, err er
 	c := dir.Config
 	r := &run{config: c, options: o, dir: dir, emulator: emulator, seeds: random.New(0, "", 0)}
 	rules := env.Options{Sticky: c.Sticky, MaxNoopFrames: c.MaxNoopFrames, MaxFrames: c.MaxGameFrames, AgentServes: c.Serve == config.AgentServe}
-	if r.env, err = env.New(emulator, rules); err != nil {
+	if r.gameEnv, err = env.New(emulator, rules); err != nil {
+		return nil, err
+	}
+	if r.retryEnv, err = newRetryEnv(emulator, c); err != nil {
 		return nil, err
 	}
 	r.replayRoom = c.ReplayRoom(cmp.Or(memoryBytes(), math.MaxInt/2), len(emulator.Actions()))
@@ -79,7 +82,8 @@ func (r *run) restore() error {
 		if err := r.dir.CheckSettings(saved.Config); err != nil {
 			return errors.New("it is another run's, with other settings: restore this run's from a copy")
 		}
-		if err := errors.Join(r.emulator.UnmarshalBinary(saved.Emulator), r.env.UnmarshalBinary(saved.Env)); err != nil {
+		r.state = saved.State
+		if err := errors.Join(r.emulator.UnmarshalBinary(saved.Emulator), r.env().UnmarshalBinary(saved.Env)); err != nil {
 			return err
 		}
 		return r.agent.ReadState(body)
@@ -87,7 +91,6 @@ func (r *run) restore() error {
 	if err != nil {
 		return err
 	}
-	r.state = saved.State
 	r.scheduleSave(r.clock)
 	r.clock = time.Now()
 	r.logs, err = r.dir.OpenLogs(saved.Logs, r.loggedRows(r.config))
@@ -113,7 +116,7 @@ func (r *run) writeCheckpoint(withReplay bool) error {
 	r.tick()
 	positions, logsErr := r.logs.Sync()
 	emulator, emulatorErr := r.emulator.MarshalBinary()
-	game, gameErr := r.env.MarshalBinary()
+	game, gameErr := r.env().MarshalBinary()
 	if err := errors.Join(logsErr, emulatorErr, gameErr); err != nil {
 		return err
 	}
