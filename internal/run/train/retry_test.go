@@ -1,0 +1,65 @@
+package train
+
+import (
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/breakout/breakout/internal/run/config"
+	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/testkit"
+)
+
+// retrying plays at random, so that lives are short, and seldom learns, so that it is quick.
+func retrying(t *testing.T) config.Config {
+	return build(t, config.Values{
+		"retry_share": "0.5", "episodes": "1", "episode_steps": "1e5", "epsilon_end": "1",
+		"update_period_steps": "50", "target_period_steps": "50", "batch_size": "4", "max_game_frames": "108000",
+	})
+}
+
+func TestRetriesTakeTheirShareFromBeforeALostLifeAndGiveNoScore(t *testing.T) {
+	dir := testkit.Must(rundir.Create(t.TempDir(), retrying(t), rundir.Manifest{}, nil, io.Discard))(t)
+	defer dir.Close()
+	emulator := testkit.Emulator(t, "breakout")
+	r := testkit.Must(openRun(dir, emulator, options(1, Never)))(t)
+	defer r.close()
+	stepOf := map[string]int{} // by saved emulator
+	for r.Steps < 3000 {
+		before := r.state
+		livesBefore := emulator.Lives()
+		testkit.Check(t, r.advance())
+		stepOf[string(testkit.Must(emulator.MarshalBinary())(t))] = r.Steps
+		if r.Retries.Active && r.Games != before.Games {
+			t.Fatalf("at step %d a retry was counted as a game", r.Steps)
+		}
+		lost := r.Steps > before.Steps && emulator.Lives() < livesBefore
+		if lost && len(before.Retries.Marks) == 2 {
+			newest := r.Retries.Starts[len(r.Retries.Starts)-1]
+			if lead := r.Steps - stepOf[string(newest)]; lead <= markPeriodSteps || lead > 2*markPeriodSteps {
+				t.Errorf("the life lost at step %d is retried from %d steps before", r.Steps, lead)
+			}
+		}
+	}
+	if share := float64(r.Retries.PlayedSteps) / float64(r.Steps); math.Abs(share-0.5) > 0.1 || r.Games < 3 {
+		t.Errorf("retries took %.2f of the steps, beside %d games", share, r.Games)
+	}
+	if len(r.Retries.Starts) != maxStarts {
+		t.Errorf("%d starts are kept", len(r.Retries.Starts))
+	}
+}
+
+func TestAPauseAmongRetriesResumesExactly(t *testing.T) {
+	emulator, rng := testkit.Emulator(t, "breakout"), rand.New(rand.NewPCG(1, 1))
+	c := retrying(t)
+	paused := onlineWeights(t, emulator, c, rng, 200, 301, 402, 503, 604, 900)
+	if !slices.Equal(paused, onlineWeights(t, emulator, c, rng, 900)) {
+		t.Error("the weights differ from a straight run's")
+	}
+	c.RetryShare = 0
+	if slices.Equal(paused, onlineWeights(t, emulator, c, rng, 900)) {
+		t.Error("no retry was played")
+	}
+}
