@@ -125,12 +125,14 @@ func TestStepsThatAreDrawnOftenWeighLessAndGetTheirLossAsPriority(t *testing.T) 
 	}
 }
 
-func TestOnlyALostLifeCostsThePenalty(t *testing.T) {
+func TestRewardsAreClippedAndOnlyALostLifeCostsThePenalty(t *testing.T) {
 	s := DefaultSettings()
-	s.Head, s.LifePenalty = nn.LinearHead, 3
+	s.Head, s.MaxReward, s.LifePenalty = nn.LinearHead, 5, 3
 	for step, want := range map[env.Step]float32{
-		{Reward: 7}:                      1,
-		{Reward: 7, LifeLost: true}:      -2,
+		{Reward: 4}:                      4,
+		{Reward: 7}:                      5,
+		{Reward: -700}:                   -5,
+		{Reward: 7, LifeLost: true}:      2,
 		{LifeLost: true, GameOver: true}: -3,
 		{GameOver: true}:                 0,
 		{Truncated: true}:                0,
