@@ -5,6 +5,7 @@
 package agent
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -140,6 +141,23 @@ func (s *Stats) Add(other Stats) {
 func (a *Agent) Weights() []float32 {
 	a.backend.Export(nn.Online, a.flat)
 	return a.flat
+}
+
+// decayWeights shrinks the weights for many updates at once, which spares each a pass over them.
+func (a *Agent) decayWeights(updates int) {
+	if a.settings.WeightDecay == 0 {
+		return
+	}
+	const negligible = 1e-15 // a weight with no gradient would go on to denormals, which are slow
+	kept := float32(math.Exp(-a.settings.WeightDecay * a.settings.LearningRate * a.rateShare * float64(updates)))
+	weights := a.Weights()
+	for i, w := range weights {
+		weights[i] = kept * w
+		if w*w < negligible*negligible {
+			weights[i] = 0
+		}
+	}
+	a.backend.Import(nn.Online, weights)
 }
 
 // blendAverage keeps a plain mean at first, so that the initial weights leave no trace.

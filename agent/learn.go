@@ -77,6 +77,9 @@ func (a *Agent) Learn() (stats Stats) {
 		}
 	}
 	if periodsPerCopy := s.TargetPeriodSteps / s.UpdatePeriodSteps; c.Periods/periodsPerCopy > lastPeriod/periodsPerCopy {
+		if warm {
+			a.decayWeights(periodsPerCopy * s.UpdatesPerPeriod)
+		}
 		a.backend.Freeze()
 		a.batch.cache.clear()
 		a.blendAverage()
@@ -168,6 +171,7 @@ func (a *Agent) finishUpdate() Stats {
 	a.backend.Apply(nn.Step{
 		HeavyBall: s.Optimizer == heavyBall, Rate: s.LearningRate * a.rateShare,
 		Momentum: s.Momentum, AdamEpsilon: s.AdamEpsilon, Count: c.Updates,
+		FrontGain: s.FrontRateGain, MotionGain: float32(s.MotionRateGain), Centred: s.Optimizer == centredAdam,
 	})
 	return a.stats
 }

@@ -35,10 +35,14 @@ type Settings struct {
 	PriorityExponent   float64 `key:"priority_exponent" min:"0" max:"1" help:"a step is drawn in proportion to its last loss to this power; 0 draws uniformly"`
 	PriorityCorrection float64 `key:"priority_correction" min:"0" max:"1" help:"with priorities, the importance weights' β; 1 undoes their bias"`
 
-	Optimizer    string  `key:"optimizer" oneof:"adam heavy-ball" help:"how the gradient moves the weights"`
+	Optimizer    string  `key:"optimizer" oneof:"adam centred-adam heavy-ball" help:"how the gradient moves the weights"`
 	LearningRate float64 `key:"learning_rate" above:"0" max:"1000" help:"step size"`
 	AdamEpsilon  float64 `key:"adam_epsilon" min:"1e-20" max:"1" help:"added to Adam's denominator"`
 	Momentum     float64 `key:"momentum" min:"0" below:"1" help:"heavy ball's β"`
+
+	WeightDecay    float64 `key:"weight_decay" min:"0" max:"100" help:"each update shrinks the weights by this many times the step size, as in AdamW"`
+	FrontRateGain  float64 `key:"front_rate_gain" min:"0" max:"100" help:"the convolutions' step size is this many times learning_rate; up to 1 changes nothing"`
+	MotionRateGain float64 `key:"motion_rate_gain" min:"0" max:"100" help:"the first convolution learns as if what moves were this many times as bright; up to 1 changes nothing"`
 
 	WarmupSteps       int `key:"warmup_steps" min:"0" help:"steps before learning starts, or buffer_size if that is less"`
 	UpdatePeriodSteps int `key:"update_period_steps" min:"1" max:"1000000" help:"steps between rounds of updates"`
@@ -51,6 +55,7 @@ type Settings struct {
 const (
 	doubleTarget = "double"
 	huberLoss    = "huber"
+	centredAdam  = "centred-adam"
 	heavyBall    = "heavy-ball"
 )
 
@@ -59,7 +64,7 @@ func DefaultSettings() Settings {
 	return Settings{
 		Backend: backends.Fast, Head: nn.PaperHead, HeadLayers: 1, HeadWidth: 128, MotionGain: 1,
 		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, MaxReward: 1, Target: doubleTarget, Loss: huberLoss,
-		Optimizer: "adam", LearningRate: 2.5e-4, AdamEpsilon: 1e-6, Momentum: 0.9,
+		Optimizer: "adam", LearningRate: 2.5e-4, AdamEpsilon: 1e-6, Momentum: 0.9, FrontRateGain: 1, MotionRateGain: 1,
 		WarmupSteps: 2000, UpdatePeriodSteps: 4, UpdatesPerPeriod: 1, TargetPeriodSteps: 2000,
 	}
 }
@@ -80,6 +85,12 @@ func (s Settings) check() error {
 	}
 	if s.LifePenalty > 0 && s.Head == nn.PaperHead {
 		return errors.New("life_penalty needs negative Q-values, and the paper's head has none: use --head linear")
+	}
+	if s.Optimizer == centredAdam && s.Head == nn.PaperHead {
+		return errors.New("the centred-adam optimizer needs biases, and the paper's head has none: use --head linear")
+	}
+	if s.Optimizer == centredAdam && s.BatchSize == 1 {
+		return errors.New("the centred-adam optimizer learns from how a batch's steps differ: set batch_size to 2 or more")
 	}
 	if s.PriorityExponent > 0 && s.ChainLength > 1 {
 		return fmt.Errorf("priority_exponent draws single steps, and chain_length is %d: set that to 1", s.ChainLength)

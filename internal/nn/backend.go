@@ -45,6 +45,24 @@ type Step struct {
 	Momentum    float64 // heavy ball's β
 	AdamEpsilon float64
 	Count       int // 1 for the first step
+
+	// These change the coordinates in which the optimiser works, and not what the network computes.
+
+	// FrontGain multiplies Rate in the convolutions. 0 means 1.
+	FrontGain float64
+	// MotionGain steps the first convolution as if what moves in its input were this many times as
+	// bright: ScaleMotion is applied to its gradient, and again to its movement. 0 means 1.
+	MotionGain float32
+	// Centred steps each head layer as if the batch's mean m had been taken from its inputs. The weights'
+	// gradient loses the bias's gradient ⊗ m, and the bias takes back what their movement makes of m.
+	// It needs a head with biases.
+	Centred bool
+}
+
+// InFront is the step as the convolutions take it.
+func (s Step) InFront() Step {
+	s.Rate *= max(s.FrontGain, 1)
+	return s
 }
 
 // An Actor gives the online network's outputs for one state. It belongs to one goroutine.

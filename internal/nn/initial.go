@@ -29,21 +29,3 @@ func (s Shape) InitialWeights(rng *rand.Rand) []float32 {
 	}
 	return weights
 }
-
-// StressMotion makes the first convolution answer gain times as strongly to what differs between
-// the frames of a state. Its answer to a still picture stays the same.
-func (s Shape) StressMotion(weights []float32, gain float32) {
-	pixels := Front[0].Kernel * Front[0].Kernel
-	for filter := s.Tensors()[0].Of(weights); len(filter) > 0; filter = filter[History*pixels:] {
-		for pixel := range pixels {
-			var still float32
-			for frame := range History {
-				still += filter[frame*pixels+pixel] / float32(History)
-			}
-			for frame := range History {
-				w := &filter[frame*pixels+pixel]
-				*w += (gain - 1) * (*w - still)
-			}
-		}
-	}
-}

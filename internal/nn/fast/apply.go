@@ -12,29 +12,44 @@ const applyTasks = 14
 
 // Apply implements nn.Backend.
 func (b *Backend) Apply(step nn.Step) {
-	b.step = step
-	b.adam = adamFactors(step)
+	b.frontStep, b.headStep = newDescent(step.InFront()), newDescent(step)
 	b.version++
+	if step.Centred {
+		for i := range b.centres {
+			b.centres[i].measure(&b.learnt.levels[bulkLevel+i][0], &b.learnt.vectors[bulkLevel+i], b.gradient)
+		}
+	}
 	b.pool.Run(applyTasks, b.applyTask)
+	if step.Centred {
+		for i := range b.centres {
+			b.centres[i].takeBackShifts(b.parts[nn.Online])
+		}
+	}
 }
 
-// adamFactors folds Adam's bias corrections into its step size and its ε.
-func adamFactors(step nn.Step) kernel.AdamStep {
+// A descent is a step of the optimiser, ready for the kernels.
+type descent struct {
+	nn.Step
+	adam kernel.AdamStep
+}
+
+// newDescent folds Adam's bias corrections into its step size and its ε.
+func newDescent(step nn.Step) descent {
 	correction1 := 1 - math.Pow(nn.AdamBeta1, float64(step.Count))
 	rootCorrection2 := math.Sqrt(1 - math.Pow(nn.AdamBeta2, float64(step.Count)))
-	return kernel.AdamStep{
+	return descent{step, kernel.AdamStep{
 		Beta1: nn.AdamBeta1, Gain1: 1 - nn.AdamBeta1,
 		Beta2: nn.AdamBeta2, Gain2: 1 - nn.AdamBeta2,
 		Rate:  float32(step.Rate * rootCorrection2 / correction1),
 		Floor: float32(step.AdamEpsilon * rootCorrection2),
-	}
+	}}
 }
 
 // applyShare steps a share of the bulk layer, one block at a time. A block's gradient is made and
 // used within the first-level cache: storing all of it would add half again to the memory traffic.
 func (b *Backend) applyShare(task int) {
 	if task == 0 {
-		b.descend(0, b.gradient)
+		b.applyStoredGradient()
 	}
 	w := &b.workers[task]
 	branches := b.learnt.levels[bulkLevel]
@@ -45,16 +60,73 @@ func (b *Backend) applyShare(task int) {
 		chunk, tap := i%branchBlocks/featurePlaces, i%featurePlaces
 		vectors, dProducts := s.pairGradient(chunk, tap, &w.scratch)
 		kernel.Outer(w.dBlock, &b.learnt.vectors[bulkLevel], vectors, dProducts, s.width)
-		b.descend(s.blockAt(chunk, tap), w.dBlock)
+		b.descendHeadBlock(s.layer, &b.centres[0], chunk, tap, w.dBlock)
+	}
+}
+
+// applyStoredGradient steps everything but the bulk layer's weights.
+func (b *Backend) applyStoredGradient() {
+	for level, l := range b.conv {
+		b.descendBias(&b.frontStep, l)
+		gradient := b.gradient[l.weightAt:][:l.taps*l.blockSize()]
+		if level == 0 && b.frontStep.MotionGain > 1 {
+			b.descendStressingMotion(l, gradient)
+		} else {
+			b.descend(&b.frontStep, l.weightAt, gradient)
+		}
+	}
+	b.descendBias(&b.headStep, b.branches[0]) // where there are several, none has a bias
+	for i, l := range b.later {
+		b.descendBias(&b.headStep, l)
+		for chunk := range l.chunks {
+			for tap := range l.taps {
+				b.descendHeadBlock(l, &b.centres[1+i], chunk, tap, l.block(b.gradient, chunk, tap))
+			}
+		}
+	}
+}
+
+func (b *Backend) descendBias(d *descent, l *layer) {
+	if l.biasAt != noBias {
+		b.descend(d, l.biasAt, b.gradient[l.biasAt:][:l.chunks*l.width])
+	}
+}
+
+// descendStressingMotion steps the first convolution, whose consecutive blocks belong to consecutive frames.
+func (b *Backend) descendStressingMotion(l *layer, gradient []float32) {
+	b.movement = resize(b.movement, len(gradient))
+	clear(b.movement)
+	nn.ScaleMotion(gradient, l.blockSize(), b.frontStep.MotionGain)
+	b.move(b.movement, &b.frontStep, l.weightAt, gradient)
+	nn.ScaleMotion(b.movement, l.blockSize(), b.frontStep.MotionGain)
+	weights := b.parts[nn.Online][l.weightAt:]
+	for i, change := range b.movement {
+		weights[i] += change
+	}
+}
+
+func (b *Backend) descendHeadBlock(l *layer, c *centre, chunk, tap int, gradient []float32) {
+	weights := l.block(b.parts[nn.Online], chunk, tap)
+	if b.headStep.Centred {
+		c.beforeStep(chunk, tap, weights, gradient)
+	}
+	b.descend(&b.headStep, l.blockAt(chunk, tap), gradient)
+	if b.headStep.Centred {
+		c.afterStep(chunk, tap, weights)
 	}
 }
 
 // descend steps the weights from an offset on, and zeroes their gradient.
-func (b *Backend) descend(at int, gradient []float32) {
-	w, m, v := b.parts[nn.Online][at:], b.parts[nn.FirstMoment][at:], b.parts[nn.SecondMoment][at:]
-	if b.step.HeavyBall {
-		kernel.HeavyBall(w, m, gradient, float32(b.step.Rate), float32(b.step.Momentum))
+func (b *Backend) descend(d *descent, at int, gradient []float32) {
+	b.move(b.parts[nn.Online][at:], d, at, gradient)
+}
+
+// move is descend that adds the movement to w, and not to the weights.
+func (b *Backend) move(w []float32, d *descent, at int, gradient []float32) {
+	m, v := b.parts[nn.FirstMoment][at:], b.parts[nn.SecondMoment][at:]
+	if d.HeavyBall {
+		kernel.HeavyBall(w, m, gradient, float32(d.Rate), float32(d.Momentum))
 	} else {
-		kernel.Adam(w, m, v, gradient, &b.adam)
+		kernel.Adam(w, m, v, gradient, &d.adam)
 	}
 }

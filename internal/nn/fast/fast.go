@@ -3,7 +3,6 @@ package fast
 import (
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/cell"
-	"github.com/breakout/breakout/internal/nn/fast/kernel"
 	"github.com/breakout/breakout/internal/nn/fast/pool"
 )
 
@@ -22,9 +21,10 @@ type Backend struct {
 	level     int    // the level that the backward tasks work on
 	dIn, dOut halves // of that level
 
-	step    nn.Step
-	adam    kernel.AdamStep
-	workers [max(applyTasks, bulkTasks)]worker
+	frontStep, headStep descent
+	centres             []centre  // by head layer
+	movement            []float32 // of the first convolution's weights
+	workers             [max(applyTasks, bulkTasks)]worker
 
 	// Method values, bound once because binding allocates.
 	frontTask, bulkTask, backwardTask, applyTask func(int)
@@ -40,7 +40,7 @@ func New(shape nn.Shape, threads *pool.Pool) *Backend {
 	n := newLayout(shape)
 	b := &Backend{
 		layout: n, pool: threads, gradient: make([]float32, n.gradientSize),
-		learnt: newPass(n), next: newPass(n), frozen: newPass(n),
+		learnt: newPass(n), next: newPass(n), frozen: newPass(n), centres: make([]centre, 1+len(n.later)),
 	}
 	// Staggered, or a weight and its moments would compete for the same cache sets.
 	const staggerFloats = 272

@@ -233,6 +233,12 @@ func TestValuesAndGradientsMatchGorgonia(t *testing.T) {
 	})
 }
 
+func centredAdam() nn.Step {
+	step := adam
+	step.FrontGain, step.MotionGain, step.Centred = 2, 3, true
+	return step
+}
+
 func TestTenStepsMatchGorgonia(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
 		if kernel.Path() == kernel.Portable && p.shape.Layers > 1 {
@@ -241,6 +247,9 @@ func TestTenStepsMatchGorgonia(t *testing.T) {
 		steps := []nn.Step{adam}
 		if p.shape == shapes[0] {
 			steps = append(steps, heavyBall)
+		}
+		if p.shape.HasOutputLayer() && (p.shape.Layers > 1 || p.shape.Head == nn.DuellingHead) {
+			steps = []nn.Step{centredAdam()}
 		}
 		for _, step := range steps {
 			testkit.Check(t, p.nearByTensor(p.movement(p.fast(t, 2), step), p.referenceMovement(step), stepsTolerance))
@@ -360,8 +369,9 @@ func TestUpdatesDoNotDependOnThreadsOrOtherStates(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
 		var first []float32
 		for threads := 1; threads <= 4; threads++ {
-			b, step := p.fast(t, threads), adam
+			b, step := p.fast(t, threads), centredAdam()
 			for step.Count = 1; step.Count <= 3; step.Count++ {
+				step.Centred = step.Count > 1 && p.shape.HasOutputLayer()
 				p.descend(b, step, p.states[batchSize+threads:])
 			}
 			if weights := p.export(b, nn.Online); first == nil {

@@ -3,8 +3,6 @@
 package graph
 
 import (
-	"math"
-
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/cell"
@@ -65,7 +63,7 @@ func (b *Backend) Forward(batch *nn.Batch) {
 	live := map[int]bool{}
 	for i, state := range paint(batch.Cells, batch.States) {
 		online.Outputs(state, batch.Outputs[i*size:][:size])
-		for feature, value := range floats(b.valuer.features) {
+		for feature, value := range floats(b.valuer.headInputs[0]) {
 			if value != 0 {
 				live[feature] = true
 			}
@@ -100,23 +98,6 @@ func (b *Backend) Backward(dOutputs []float32) {
 	n.run(b.parts[nn.Online], paint(b.batch.Cells, b.batch.States))
 	for i, t := range b.shape.Tensors() {
 		copy(t.Of(b.gradient), floats(n.gradients[i]))
-	}
-}
-
-// Apply implements nn.Backend. Gorgonia's solvers hide their moments, which a checkpoint needs.
-func (b *Backend) Apply(step nn.Step) {
-	w, m, v := b.parts[nn.Online], b.parts[nn.FirstMoment], b.parts[nn.SecondMoment]
-	correction1 := 1 - math.Pow(nn.AdamBeta1, float64(step.Count))
-	correction2 := 1 - math.Pow(nn.AdamBeta2, float64(step.Count))
-	for i, g := range b.gradient {
-		if step.HeavyBall {
-			m[i] = float32(step.Momentum)*m[i] + g
-			w[i] -= float32(step.Rate) * m[i]
-			continue
-		}
-		m[i] = nn.AdamBeta1*m[i] + (1-nn.AdamBeta1)*g
-		v[i] = nn.AdamBeta2*v[i] + (1-nn.AdamBeta2)*g*g
-		w[i] -= float32(step.Rate * float64(m[i]) / correction1 / (math.Sqrt(float64(v[i])/correction2) + step.AdamEpsilon))
 	}
 }
 
