@@ -174,34 +174,6 @@ func TestWeightDecayShrinksTheWeightsAtATargetCopy(t *testing.T) {
 	}
 }
 
-// The mean of a batch that holds one state is that state, so only the biases can learn from it.
-func TestCentredWeightsLearnNothingFromWhatAllStatesShare(t *testing.T) {
-	for optimizer, wantMoved := range map[string]bool{"adam": true, centredAdam: false} {
-		s := small()
-		s.Head, s.Optimizer, s.AdamEpsilon = nn.LinearHead, optimizer, 1e-2
-		a := testkit.Must(New("game", 2, s, 1))(t)
-		t.Cleanup(a.Close)
-		before := slices.Clone(a.Weights())
-		still := new(env.Observation)
-		for i := range still {
-			still[i][500] = 255
-		}
-		a.Begin(still)
-		for range 40 {
-			testkit.Check(t, a.Observe(env.Step{Reward: 1}, still))
-			a.Learn()
-		}
-		moved := func(tensor nn.Tensor) bool {
-			return !slices.EqualFunc(tensor.Of(before), tensor.Of(a.Weights()), func(a, b float32) bool { return max(a-b, b-a) < 1e-7 })
-		}
-		for _, tensor := range a.shape.Tensors()[2*len(nn.Front):] {
-			if want := wantMoved || tensor.IsBias(); moved(tensor) != want {
-				t.Errorf("under %s, %s moved: %t, want %t", optimizer, tensor.Name, !want, want)
-			}
-		}
-	}
-}
-
 func TestTheLoopAllocatesNothingPerStep(t *testing.T) {
 	for threads := 1; threads <= 2; threads++ {
 		game := newSession(t, testkit.Emulator(t, "breakout"), small(), threads)

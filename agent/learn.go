@@ -171,7 +171,7 @@ func (a *Agent) finishUpdate() Stats {
 	a.backend.Apply(nn.Step{
 		HeavyBall: s.Optimizer == heavyBall, Rate: s.LearningRate * a.rateShare,
 		Momentum: s.Momentum, AdamEpsilon: s.AdamEpsilon, Count: c.Updates,
-		FrontGain: s.FrontRateGain, MotionGain: float32(s.MotionRateGain), Centred: s.Optimizer == centredAdam,
+		FrontGain: s.FrontRateGain, MotionGain: float32(s.MotionRateGain),
 	})
 	return a.stats
 }

@@ -35,7 +35,7 @@ type Settings struct {
 	PriorityExponent   float64 `key:"priority_exponent" min:"0" max:"1" help:"a step is drawn in proportion to its last loss to this power; 0 draws uniformly"`
 	PriorityCorrection float64 `key:"priority_correction" min:"0" max:"1" help:"with priorities, the importance weights' β; 1 undoes their bias"`
 
-	Optimizer    string  `key:"optimizer" oneof:"adam centred-adam heavy-ball" help:"how the gradient moves the weights"`
+	Optimizer    string  `key:"optimizer" oneof:"adam heavy-ball" help:"how the gradient moves the weights"`
 	LearningRate float64 `key:"learning_rate" above:"0" max:"1000" help:"step size"`
 	AdamEpsilon  float64 `key:"adam_epsilon" min:"1e-20" max:"1" help:"added to Adam's denominator"`
 	Momentum     float64 `key:"momentum" min:"0" below:"1" help:"heavy ball's β"`
@@ -55,7 +55,6 @@ type Settings struct {
 const (
 	doubleTarget = "double"
 	huberLoss    = "huber"
-	centredAdam  = "centred-adam"
 	heavyBall    = "heavy-ball"
 )
 
@@ -85,12 +84,6 @@ func (s Settings) check() error {
 	}
 	if s.LifePenalty > 0 && s.Head == nn.PaperHead {
 		return errors.New("life_penalty needs negative Q-values, and the paper's head has none: use --head linear")
-	}
-	if s.Optimizer == centredAdam && s.Head == nn.PaperHead {
-		return errors.New("the centred-adam optimizer needs biases, and the paper's head has none: use --head linear")
-	}
-	if s.Optimizer == centredAdam && s.BatchSize == 1 {
-		return errors.New("the centred-adam optimizer learns from how a batch's steps differ: set batch_size to 2 or more")
 	}
 	if s.PriorityExponent > 0 && s.ChainLength > 1 {
 		return fmt.Errorf("priority_exponent draws single steps, and chain_length is %d: set that to 1", s.ChainLength)

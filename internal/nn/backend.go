@@ -53,10 +53,6 @@ type Step struct {
 	// MotionGain steps the first convolution as if what moves in its input were this many times as
 	// bright: ScaleMotion is applied to its gradient, and again to its movement. 0 means 1.
 	MotionGain float32
-	// Centred steps each head layer as if the batch's mean m had been taken from its inputs. The weights'
-	// gradient loses the bias's gradient ⊗ m, and the bias takes back what their movement makes of m.
-	// It needs a head with biases.
-	Centred bool
 }
 
 // InFront is the step as the convolutions take it.

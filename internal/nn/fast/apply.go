@@ -14,17 +14,7 @@ const applyTasks = 14
 func (b *Backend) Apply(step nn.Step) {
 	b.frontStep, b.headStep = newDescent(step.InFront()), newDescent(step)
 	b.version++
-	if step.Centred {
-		for i := range b.centres {
-			b.centres[i].measure(&b.learnt.levels[bulkLevel+i][0], &b.learnt.vectors[bulkLevel+i], b.gradient)
-		}
-	}
 	b.pool.Run(applyTasks, b.applyTask)
-	if step.Centred {
-		for i := range b.centres {
-			b.centres[i].takeBackShifts(b.parts[nn.Online])
-		}
-	}
 }
 
 // A descent is a step of the optimiser, ready for the kernels.
@@ -60,29 +50,23 @@ func (b *Backend) applyShare(task int) {
 		chunk, tap := i%branchBlocks/featurePlaces, i%featurePlaces
 		vectors, dProducts := s.pairGradient(chunk, tap, &w.scratch)
 		kernel.Outer(w.dBlock, &b.learnt.vectors[bulkLevel], vectors, dProducts, s.width)
-		b.descendHeadBlock(s.layer, &b.centres[0], chunk, tap, w.dBlock)
+		b.descend(&b.headStep, s.blockAt(chunk, tap), w.dBlock)
 	}
 }
 
 // applyStoredGradient steps everything but the bulk layer's weights.
 func (b *Backend) applyStoredGradient() {
-	for level, l := range b.conv {
+	for _, l := range b.conv {
 		b.descendBias(&b.frontStep, l)
-		gradient := b.gradient[l.weightAt:][:l.taps*l.blockSize()]
-		if level == 0 && b.frontStep.MotionGain > 1 {
-			b.descendStressingMotion(l, gradient)
-		} else {
-			b.descend(&b.frontStep, l.weightAt, gradient)
-		}
+	}
+	b.descendFirstConvolution()
+	for _, l := range b.conv[1:] {
+		b.descend(&b.frontStep, l.weightAt, l.weights(b.gradient))
 	}
 	b.descendBias(&b.headStep, b.branches[0]) // where there are several, none has a bias
-	for i, l := range b.later {
+	for _, l := range b.later {
 		b.descendBias(&b.headStep, l)
-		for chunk := range l.chunks {
-			for tap := range l.taps {
-				b.descendHeadBlock(l, &b.centres[1+i], chunk, tap, l.block(b.gradient, chunk, tap))
-			}
-		}
+		b.descend(&b.headStep, l.weightAt, l.weights(b.gradient))
 	}
 }
 
@@ -92,27 +76,22 @@ func (b *Backend) descendBias(d *descent, l *layer) {
 	}
 }
 
-// descendStressingMotion steps the first convolution, whose consecutive blocks belong to consecutive frames.
-func (b *Backend) descendStressingMotion(l *layer, gradient []float32) {
+func (b *Backend) descendFirstConvolution() {
+	l := b.conv[0]
+	gradient := l.weights(b.gradient)
+	if b.frontStep.MotionGain <= 1 {
+		b.descend(&b.frontStep, l.weightAt, gradient)
+		return
+	}
+	// Consecutive blocks belong to consecutive frames.
 	b.movement = resize(b.movement, len(gradient))
 	clear(b.movement)
 	nn.ScaleMotion(gradient, l.blockSize(), b.frontStep.MotionGain)
 	b.move(b.movement, &b.frontStep, l.weightAt, gradient)
 	nn.ScaleMotion(b.movement, l.blockSize(), b.frontStep.MotionGain)
-	weights := b.parts[nn.Online][l.weightAt:]
+	weights := l.weights(b.parts[nn.Online])
 	for i, change := range b.movement {
 		weights[i] += change
-	}
-}
-
-func (b *Backend) descendHeadBlock(l *layer, c *centre, chunk, tap int, gradient []float32) {
-	weights := l.block(b.parts[nn.Online], chunk, tap)
-	if b.headStep.Centred {
-		c.beforeStep(chunk, tap, weights, gradient)
-	}
-	b.descend(&b.headStep, l.blockAt(chunk, tap), gradient)
-	if b.headStep.Centred {
-		c.afterStep(chunk, tap, weights)
 	}
 }
 

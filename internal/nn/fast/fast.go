@@ -22,7 +22,6 @@ type Backend struct {
 	dIn, dOut halves // of that level
 
 	frontStep, headStep descent
-	centres             []centre  // by head layer
 	movement            []float32 // of the first convolution's weights
 	workers             [max(applyTasks, bulkTasks)]worker
 
@@ -40,7 +39,7 @@ func New(shape nn.Shape, threads *pool.Pool) *Backend {
 	n := newLayout(shape)
 	b := &Backend{
 		layout: n, pool: threads, gradient: make([]float32, n.gradientSize),
-		learnt: newPass(n), next: newPass(n), frozen: newPass(n), centres: make([]centre, 1+len(n.later)),
+		learnt: newPass(n), next: newPass(n), frozen: newPass(n),
 	}
 	// Staggered, or a weight and its moments would compete for the same cache sets.
 	const staggerFloats = 272

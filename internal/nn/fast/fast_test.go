@@ -233,9 +233,9 @@ func TestValuesAndGradientsMatchGorgonia(t *testing.T) {
 	})
 }
 
-func centredAdam() nn.Step {
+func adamWithGains() nn.Step {
 	step := adam
-	step.FrontGain, step.MotionGain, step.Centred = 2, 3, true
+	step.FrontGain, step.MotionGain = 2, 3
 	return step
 }
 
@@ -248,8 +248,8 @@ func TestTenStepsMatchGorgonia(t *testing.T) {
 		if p.shape == shapes[0] {
 			steps = append(steps, heavyBall)
 		}
-		if p.shape.HasOutputLayer() && (p.shape.Layers > 1 || p.shape.Head == nn.DuellingHead) {
-			steps = []nn.Step{centredAdam()}
+		if p.shape.Head == nn.DuellingHead {
+			steps = []nn.Step{adamWithGains()}
 		}
 		for _, step := range steps {
 			testkit.Check(t, p.nearByTensor(p.movement(p.fast(t, 2), step), p.referenceMovement(step), stepsTolerance))
@@ -369,9 +369,8 @@ func TestUpdatesDoNotDependOnThreadsOrOtherStates(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
 		var first []float32
 		for threads := 1; threads <= 4; threads++ {
-			b, step := p.fast(t, threads), centredAdam()
+			b, step := p.fast(t, threads), adamWithGains()
 			for step.Count = 1; step.Count <= 3; step.Count++ {
-				step.Centred = step.Count > 1 && p.shape.HasOutputLayer()
 				p.descend(b, step, p.states[batchSize+threads:])
 			}
 			if weights := p.export(b, nn.Online); first == nil {

@@ -46,6 +46,11 @@ func (l *layer) block(flat []float32, chunk, tap int) []float32 {
 	return flat[l.blockAt(chunk, tap):][:l.blockSize()]
 }
 
+// weights returns all the layer's blocks of a weight-sized array.
+func (l *layer) weights(flat []float32) []float32 {
+	return flat[l.weightAt:][:l.chunks*l.taps*l.blockSize()]
+}
+
 var zeroBias [kernel.Wide]float32
 
 func (l *layer) bias(flat []float32, chunk int) []float32 {

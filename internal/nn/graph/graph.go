@@ -63,7 +63,7 @@ func (b *Backend) Forward(batch *nn.Batch) {
 	live := map[int]bool{}
 	for i, state := range paint(batch.Cells, batch.States) {
 		online.Outputs(state, batch.Outputs[i*size:][:size])
-		for feature, value := range floats(b.valuer.headInputs[0]) {
+		for feature, value := range floats(b.valuer.features) {
 			if value != 0 {
 				live[feature] = true
 			}

@@ -15,9 +15,8 @@ type network struct {
 	machine                   G.VM
 	weights, pixels, dOutputs []float32 // behind the graph's inputs
 
-	outputs    G.Value
-	headInputs []G.Value // by layer; under the paper's head only the first, the features, is read
-	gradients  []G.Value // by tensor
+	outputs, features G.Value
+	gradients         []G.Value // by tensor
 }
 
 func newNetwork(shape nn.Shape, batch int, withGradients bool) *network {
@@ -38,12 +37,11 @@ func newNetwork(shape nn.Shape, batch int, withGradients bool) *network {
 		rest = rest[2:]
 	}
 	x = reshape(x, batch, nn.Features)
-	n.headInputs = make([]G.Value, shape.Layers+1)
+	G.Read(x, &n.features)
 	var outputs *G.Node
 	if shape.HasOutputLayer() {
-		outputs = n.outputLayer(x, rest)
+		outputs = outputLayer(x, rest)
 	} else {
-		G.Read(x, &n.headInputs[0])
 		outputs = meanOfUnits(x, rest, shape)
 	}
 	G.Read(outputs, &n.outputs)
@@ -72,13 +70,11 @@ func meanOfUnits(x *G.Node, weights G.Nodes, shape nn.Shape) *G.Node {
 }
 
 // outputLayer is ReLU layers with biases, and then a linear one.
-func (n *network) outputLayer(x *G.Node, weights G.Nodes) *G.Node {
-	for layer := range n.headInputs {
-		G.Read(x, &n.headInputs[layer])
+func outputLayer(x *G.Node, weights G.Nodes) *G.Node {
+	for ; len(weights) > 0; weights = weights[2:] {
 		bias := reshape(weights[1], 1, weights[1].Shape().TotalSize())
 		x = G.Must(G.BroadcastAdd(dense(x, weights[0]), bias, nil, []byte{0}))
-		weights = weights[2:]
-		if len(weights) > 0 {
+		if len(weights) > 2 {
 			x = relu(x)
 		}
 	}

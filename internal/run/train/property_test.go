@@ -37,9 +37,6 @@ func drawValues(rng *rand.Rand) config.Values {
 	if values["head"] != nn.PaperHead {
 		values["life_penalty"] = pick(0, 2)
 	}
-	if values["head"] != nn.PaperHead && values["batch_size"] != "1" {
-		values["optimizer"] = pick("centred-adam", "centred-adam", values["optimizer"])
-	}
 	values["weight_decay"], values["front_rate_gain"], values["motion_rate_gain"] = pick(0, 0.5), pick(1, 3), pick(1, 8)
 	return values
 }
