@@ -160,6 +160,9 @@ func (c Config) Values() Values {
 // serveFrames is the most that a serve adds to its no-ops.
 const serveFrames = 4
 
+// RetryNoopFrames is the most no-op frames that start a retry. They make two from one moment differ.
+const RetryNoopFrames = 4
+
 func (c Config) check() error {
 	if c.MaxGameFrames <= c.MaxNoopFrames+serveFrames {
 		return fmt.Errorf("max_game_frames is %d, so a game could end before its first step: make it more than max_noop_frames + %d",
@@ -167,6 +170,9 @@ func (c Config) check() error {
 	}
 	if c.StallFrames > 0 && c.StallFrames <= c.MaxNoopFrames+serveFrames {
 		return fmt.Errorf("stall_frames is %d, so a game could end before its first step: make it 0, or more than max_noop_frames + %d", c.StallFrames, serveFrames)
+	}
+	if shortest := RetryNoopFrames + serveFrames; c.RetryShare > 0 && cmp.Or(c.RetryFrames, c.MaxGameFrames) <= shortest {
+		return fmt.Errorf("a retry could end before its first step: make retry_frames more than %d", shortest)
 	}
 	return c.Validate()
 }

@@ -16,8 +16,6 @@ const (
 	markPeriodSteps = 16
 	// maxStarts keeps the saved moments within a checkpoint's header.
 	maxStarts = 32
-	// retryNoopFrames makes two retries from one moment differ.
-	retryNoopFrames = 4
 )
 
 // retries is their part of the state. The byte slices are saved emulators, oldest first.
@@ -35,7 +33,7 @@ type asItStands struct{ *ale.Emulator }
 func (asItStands) Reset() error { return nil }
 
 func newRetryEnv(emulator *ale.Emulator, c config.Config) (*env.Env, error) {
-	rules := env.Options{Sticky: c.Sticky, MaxNoopFrames: retryNoopFrames, MaxFrames: cmp.Or(c.RetryFrames, c.MaxGameFrames), AgentServes: true}
+	rules := env.Options{Sticky: c.Sticky, MaxNoopFrames: config.RetryNoopFrames, MaxFrames: cmp.Or(c.RetryFrames, c.MaxGameFrames), AgentServes: true}
 	return env.New(asItStands{emulator}, rules)
 }
 
