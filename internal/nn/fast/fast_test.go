@@ -249,7 +249,7 @@ func TestTenStepsMatchGorgonia(t *testing.T) {
 			steps = append(steps, heavyBall)
 		}
 		if p.shape.Head == nn.DuellingHead {
-			steps = []nn.Step{adamWithGains()}
+			steps = append(steps, adamWithGains())
 		}
 		for _, step := range steps {
 			testkit.Check(t, p.nearByTensor(p.movement(p.fast(t, 2), step), p.referenceMovement(step), stepsTolerance))
@@ -369,8 +369,9 @@ func TestUpdatesDoNotDependOnThreadsOrOtherStates(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
 		var first []float32
 		for threads := 1; threads <= 4; threads++ {
-			b, step := p.fast(t, threads), adamWithGains()
-			for step.Count = 1; step.Count <= 3; step.Count++ {
+			b := p.fast(t, threads)
+			for i, step := range []nn.Step{adam, adam, adam, adamWithGains()} {
+				step.Count = i + 1
 				p.descend(b, step, p.states[batchSize+threads:])
 			}
 			if weights := p.export(b, nn.Online); first == nil {
