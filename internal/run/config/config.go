@@ -69,20 +69,24 @@ var presets = map[string]func(*Config){
 	},
 	"strong": func(c *Config) {
 		c.Head, c.HeadWidth = nn.DuellingHead, 256
-		c.MotionGain = 8
-		c.BufferSize = 200_000
-		c.ChainLength = 8
-		c.UpdatePeriodSteps = 8
+		c.MotionGain, c.MotionRateGain, c.FrontRateGain = 8, 8, 3
+		c.BufferSize = 1_000_000
+		c.UpdatePeriodSteps, c.TargetPeriodSteps = 16, 256
 		c.ReturnSteps = 3
-		c.ActionGap = 0.9
-		c.LearningRate, c.FinalRateShare = 1.5e-4, 0.1
-		c.AverageCopies = 25
-		c.Episodes, c.EpisodeSteps = 400, 10_000
+		c.ActionGap = 0.8
+		c.LifePenalty = 1
+		c.Loss = "squared"
+		c.LearningRate, c.FinalRateShare = 5e-4, 0.1
+		c.WeightDecay = 0.15
+		c.AverageCopies = 200
+		c.Episodes, c.EpisodeSteps = 360, 10_000
 		c.EpsilonEpisodes = 8
 		c.Patience = 0
+		c.Sticky = 0.1
 		c.MaxGameFrames = 18_000
+		c.RetryShare, c.RetryFrames = 0.6, 400
 		c.TestProtocol = "nature"
-		c.EvalPeriodEpisodes, c.EvalGames = 50, 20
+		c.EvalPeriodEpisodes, c.EvalGames = 40, 20
 	},
 }
 
@@ -124,6 +128,7 @@ func Build(values Values) (Config, error) {
 		presets[name](&c)
 	}
 	fields := c.Fields()
+	penaltyAskedFor := false
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if key == PresetKey {
 			continue
@@ -135,6 +140,11 @@ func Build(values Values) (Config, error) {
 		if err != nil {
 			return c, err
 		}
+		penaltyAskedFor = penaltyAskedFor || field.Key == "life_penalty"
+	}
+	// A preset's penalty gives way to the paper's head, which has no negative Q-values.
+	if c.Head == nn.PaperHead && !penaltyAskedFor {
+		c.LifePenalty = 0
 	}
 	var err error
 	if c.Game, err = install.GameName(c.Game); err != nil {

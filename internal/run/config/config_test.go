@@ -113,3 +113,15 @@ func FuzzAnAcceptedConfigSurvivesItsOwnFile(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAPresetsPenaltyGivesWayToThePapersHead(t *testing.T) {
+	const strong = "preset = 'strong'\n"
+	for text, want := range map[string]int{strong: 1, strong + "head = 'paper'": 0} {
+		if c, err := fromText(text); err != nil || c.LifePenalty != want {
+			t.Errorf("%q: got a penalty of %d and error %v, want %d", text, c.LifePenalty, err, want)
+		}
+	}
+	if _, err := fromText(strong + "head = 'paper'\nLife-Penalty = 1"); err == nil || !strings.Contains(err.Error(), "--head linear") {
+		t.Errorf("a penalty that was asked for: got error %v", err)
+	}
+}
