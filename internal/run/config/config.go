@@ -79,14 +79,14 @@ var presets = map[string]func(*Config){
 		c.LearningRate, c.FinalRateShare = 5e-4, 0.1
 		c.WeightDecay = 0.15
 		c.AverageCopies = 200
-		c.Episodes, c.EpisodeSteps = 360, 10_000
+		c.Episodes, c.EpisodeSteps = 300, 10_000
 		c.EpsilonEpisodes = 8
 		c.Patience = 0
 		c.Sticky = 0.1
 		c.MaxGameFrames = 18_000
 		c.RetryShare, c.RetryFrames = 0.6, 400
 		c.TestProtocol = "nature"
-		c.EvalPeriodEpisodes, c.EvalGames = 40, 20
+		c.EvalPeriodEpisodes, c.EvalGames = 50, 20
 	},
 }
 
