@@ -41,10 +41,11 @@ type Agent struct {
 	gradientJob func() // computeGradient, bound once because binding allocates
 	stats       Stats  // of the batch
 
-	counters  counters
-	rateShare float64
-	average   []float32 // of the weights; nil unless the settings ask for it
-	flat      []float32 // room for one copy of the weights
+	counters   counters
+	rateShare  float64
+	decayShare float64
+	average    []float32 // of the weights; nil unless the settings ask for it
+	flat       []float32 // room for one copy of the weights
 }
 
 // counters is the agent's state apart from weights and replay.
@@ -62,7 +63,7 @@ func New(game string, actions int, settings Settings, threads int) (_ *Agent, er
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
-	a := &Agent{settings: settings, game: game, shape: settings.shape(actions), rateShare: 1, pool: pool.New(min(threads, maxThreads))}
+	a := &Agent{settings: settings, game: game, shape: settings.shape(actions), rateShare: 1, decayShare: 1, pool: pool.New(min(threads, maxThreads))}
 	if a.backend, err = backends.New(settings.Backend, a.shape, a.pool); err != nil {
 		a.pool.Close()
 		return nil, err
@@ -120,6 +121,9 @@ func (a *Agent) ReplayBytes() int { return a.store.Bytes() }
 // ScaleRate sets the step size to a share of the settings' LearningRate. A saved state omits it.
 func (a *Agent) ScaleRate(share float64) { a.rateShare = share }
 
+// ScaleDecay sets the weight decay to a share of the settings' WeightDecay. A saved state omits it.
+func (a *Agent) ScaleDecay(share float64) { a.decayShare = share }
+
 // Stats are sums over some updates. Divide them by Updates for the means.
 type Stats struct {
 	Updates int
@@ -145,11 +149,12 @@ func (a *Agent) Weights() []float32 {
 
 // decayWeights shrinks the weights for many updates at once, which spares each a pass over them.
 func (a *Agent) decayWeights(updates int) {
-	if a.settings.WeightDecay == 0 {
+	decay := a.settings.WeightDecay * a.decayShare
+	if decay == 0 {
 		return
 	}
 	const negligible = 1e-15 // a weight with no gradient would go on to denormals, which are slow
-	kept := float32(math.Exp(-a.settings.WeightDecay * a.settings.LearningRate * a.rateShare * float64(updates)))
+	kept := float32(math.Exp(-decay * a.settings.LearningRate * a.rateShare * float64(updates)))
 	weights := a.Weights()
 	for i, w := range weights {
 		weights[i] = kept * w

@@ -162,10 +162,11 @@ func TestTheModelIsTheAverageOfTheTargetCopies(t *testing.T) {
 
 func TestWeightDecayShrinksTheWeightsAtATargetCopy(t *testing.T) {
 	s := small()
-	s.WeightDecay = 10
+	s.WeightDecay = 40
 	decaying, plain := newSession(t, &testkit.Catch{}, s, 1), newSession(t, &testkit.Catch{}, small(), 1)
 	for _, game := range []*session{decaying, plain} {
 		game.ScaleRate(0.5)
+		game.ScaleDecay(0.25)
 		game.play(s.TargetPeriodSteps, 0.5)
 	}
 	const kept = 0.97531 // exp(−10 × 0.000125 × 20 updates)

@@ -27,6 +27,7 @@ type Config struct {
 	EpsilonEnd      float64 `key:"epsilon_end" above:"0" max:"1" help:"ε in the last; it moves by a fixed ratio between"`
 	EpsilonEpisodes int     `key:"epsilon_episodes" min:"0" max:"100000" help:"ε reaches its end in this episode; 0 means the last"`
 	FinalRateShare  float64 `key:"final_rate_share" min:"0" max:"1" help:"the step size falls in a straight line to this share of learning_rate"`
+	DecaySpan       float64 `key:"decay_span" min:"0" max:"1" help:"weight_decay falls in a straight line to 0 over this share of the episodes; 0 keeps it"`
 	WindowEpisodes  int     `key:"window_episodes" min:"1" max:"10000" help:"episodes in the mean score that the early stop watches"`
 	Patience        int     `key:"patience" min:"0" help:"stop after this many episodes with no new best mean; 0 never does"`
 
@@ -197,6 +198,14 @@ func (c Config) Epsilon(episode int) float64 {
 		return c.EpsilonEnd
 	}
 	return c.EpsilonStart * math.Pow(c.EpsilonEnd/c.EpsilonStart, float64(episode)/float64(last))
+}
+
+// DecayShare is the share of the weight decay in an episode, counted from 0.
+func (c Config) DecayShare(episode int) float64 {
+	if c.DecaySpan == 0 {
+		return 1
+	}
+	return max(0, 1-float64(episode)/(c.DecaySpan*float64(c.Episodes)))
 }
 
 // RateShare is the share of the learning rate in an episode, counted from 0.

@@ -99,6 +99,14 @@ func TestSchedulesCanEndEarlyOrLow(t *testing.T) {
 	}
 }
 
+func TestWeightDecayEndsWithItsSpan(t *testing.T) {
+	c := testkit.Must(fromText("episodes = 10\ndecay_span = 0.4"))(t)
+	got := fmt.Sprint(c.DecayShare(0), c.DecayShare(1), c.DecayShare(4), c.DecayShare(9), Default().DecayShare(99))
+	if got != "1 0.75 0 0 1" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func FuzzAnAcceptedConfigSurvivesItsOwnFile(f *testing.F) {
 	f.Add(clean)
 	for _, preset := range Presets() {

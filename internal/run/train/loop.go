@@ -93,7 +93,7 @@ func (r *run) endEpisode() error {
 		Seconds: r.Seconds, StepsPerSecond: r.speedSince(r.EpisodeStart),
 	}
 	row.WindowScore = r.closeEpisode(r.config)
-	r.agent.ScaleRate(r.config.RateShare(r.Episodes))
+	r.followSchedules()
 	if row.Live < deadShare && !r.warnedDead {
 		r.warnedDead = true
 		r.meter.Printf("warning: the features have died: %.1f%% are live in episode %d; try a lower learning_rate or another seed", 100*row.Live, row.Episode)
@@ -128,4 +128,10 @@ func (r *run) show() {
 	}
 	r.meter.Show(r.shareDone(r.config), fmt.Sprintf("ep %d/%d  score %s  ε %.3f  %.0f steps/s",
 		min(r.Episodes+1, r.config.Episodes), r.config.Episodes, score, r.config.Epsilon(r.Episodes), r.speedSince(r.began)))
+}
+
+// followSchedules gives the agent the step size and the weight decay of the episode under way.
+func (r *run) followSchedules() {
+	r.agent.ScaleRate(r.config.RateShare(r.Episodes))
+	r.agent.ScaleDecay(r.config.DecayShare(r.Episodes))
 }

@@ -37,6 +37,7 @@ func drawValues(rng *rand.Rand) config.Values {
 	if values["head"] != nn.PaperHead {
 		values["life_penalty"] = pick(0, 2)
 	}
+	values["decay_span"] = pick(0, 0.8)
 	values["weight_decay"], values["front_rate_gain"], values["motion_rate_gain"] = pick(0, 0.5), pick(1, 3), pick(1, 8)
 	return values
 }

@@ -52,7 +52,7 @@ func openRun(dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *run, err er
 		r.close()
 		return nil, err
 	}
-	r.agent.ScaleRate(c.RateShare(r.Episodes))
+	r.followSchedules()
 	r.began = r.now()
 	r.meter = progress.New(o.Progress, r.shareDone(c))
 	r.meter.Printf("Training %s in %s from step %d", c.Game, dir.Path, r.Steps)

@@ -89,6 +89,19 @@ func TestTheRateFallsToItsFinalShare(t *testing.T) {
 	}
 }
 
+func TestWeightsStopShrinkingAfterTheDecaySpan(t *testing.T) {
+	movedInLastHalf := func(span string) float64 {
+		// The step size is so small that the decay does most of the moving.
+		c := build(t, config.Values{"episodes": "4", "learning_rate": "1e-8", "weight_decay": "100", "decay_span": span})
+		dir := t.TempDir()
+		testkit.Must(Start(t.Context(), dir, c, options(2, Never)))(t)
+		return testkit.Must(testkit.Must(rundir.Open(dir))(t).Columns(rundir.DistancesFile, "distance"))(t)["distance"][2]
+	}
+	if ended, kept := movedInLastHalf("0.5"), movedInLastHalf("0"); ended > kept/5 {
+		t.Errorf("the weights moved by %g after the decay's end, and by %g with no end", ended, kept)
+	}
+}
+
 func TestARunInUseIsLocked(t *testing.T) {
 	dir, o := t.TempDir(), options(1, 120)
 	var err error
