@@ -30,7 +30,7 @@ func (a *Agent) Act(observation *env.Observation, epsilon float64) int {
 }
 
 // Observe stores a step and the observation that it led to. For learning, the reward is clipped to
-// ±MaxReward, and a lost life costs LifePenalty and is terminal. A truncated game is not terminal.
+// ±1, and a lost life costs LifePenalty and is terminal. A truncated game is not terminal.
 func (a *Agent) Observe(step env.Step, next *env.Observation) error {
 	switch {
 	case !a.store.Begun():
@@ -43,8 +43,7 @@ func (a *Agent) Observe(step env.Step, next *env.Observation) error {
 	if a.period() > a.counters.Periods {
 		a.pool.Wait() // Learn is overdue, and the drawn steps are about to leave the store
 	}
-	limit := max(a.settings.MaxReward, 1) // a program that spells out every older setting leaves it at 0
-	reward := max(-limit, min(step.Reward, limit))
+	reward := max(-1, min(step.Reward, 1))
 	if step.LifeLost {
 		reward -= a.settings.LifePenalty
 	}

@@ -27,7 +27,6 @@ type Settings struct {
 	Gamma       float64 `key:"gamma" min:"0" max:"1" help:"discount per step"`
 	ReturnSteps int     `key:"return_steps" min:"1" max:"100" help:"rewards summed before the target network's value, the n of n-step returns"`
 	ActionGap   float64 `key:"action_gap" min:"0" below:"1" help:"advantage learning's α: the target falls by this share of what the action loses to the best"`
-	MaxReward   int     `key:"max_reward" min:"0" max:"100" help:"for learning, a step's reward is clipped to ± this; 0 means 1"`
 	LifePenalty int     `key:"life_penalty" min:"0" max:"25" help:"for learning, a lost life costs this much reward"`
 	Target      string  `key:"target" oneof:"double max" help:"Double DQN's target, or the plain maximum"`
 	Loss        string  `key:"loss" oneof:"huber squared" help:"loss on the TD error"`
@@ -63,7 +62,7 @@ const (
 func DefaultSettings() Settings {
 	return Settings{
 		Backend: backends.Fast, Head: nn.PaperHead, HeadLayers: 1, HeadWidth: 128, MotionGain: 1,
-		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, MaxReward: 1, Target: doubleTarget, Loss: huberLoss, HuberDelta: 1,
+		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, Target: doubleTarget, Loss: huberLoss, HuberDelta: 1,
 		Optimizer: "adam", LearningRate: 2.5e-4, AdamEpsilon: 1e-6, Momentum: 0.9, FrontRateGain: 1, MotionRateGain: 1,
 		WarmupSteps: 2000, UpdatePeriodSteps: 4, UpdatesPerPeriod: 1, TargetPeriodSteps: 2000,
 	}

@@ -131,12 +131,11 @@ func TestStepsThatAreDrawnOftenWeighLessAndGetTheirLossAsPriority(t *testing.T) 
 
 func TestRewardsAreClippedAndOnlyALostLifeCostsThePenalty(t *testing.T) {
 	s := DefaultSettings()
-	s.Head, s.MaxReward, s.LifePenalty = nn.LinearHead, 5, 3
+	s.Head, s.LifePenalty = nn.LinearHead, 3
 	for step, want := range map[env.Step]float32{
-		{Reward: 4}:                      4,
-		{Reward: 7}:                      5,
-		{Reward: -700}:                   -5,
-		{Reward: 7, LifeLost: true}:      2,
+		{Reward: 7}:                      1,
+		{Reward: -700}:                   -1,
+		{Reward: 7, LifeLost: true}:      -2,
 		{LifeLost: true, GameOver: true}: -3,
 		{GameOver: true}:                 0,
 		{Truncated: true}:                0,

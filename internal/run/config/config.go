@@ -34,7 +34,6 @@ type Config struct {
 	Sticky        float64 `key:"sticky" min:"0" below:"1" help:"chance in training that a frame repeats the action before"`
 	MaxNoopFrames int     `key:"max_noop_frames" min:"0" max:"1000" help:"a training game starts with 1 to this many no-op frames"`
 	MaxGameFrames int     `key:"max_game_frames" min:"1" max:"1000000000" help:"a training game is truncated at this frame"`
-	StallFrames   int     `key:"stall_frames" min:"0" help:"a training game is truncated after this many frames with no reward and no lost life; 0 never does"`
 	Serve         string  `key:"serve" oneof:"auto agent" help:"who presses FIRE to start a life in training"`
 
 	RetryShare  float64 `key:"retry_share" min:"0" below:"1" help:"share of the steps that retry from a saved moment shortly before a lost life"`
@@ -178,9 +177,6 @@ func (c Config) check() error {
 	if c.MaxGameFrames <= c.MaxNoopFrames+serveFrames {
 		return fmt.Errorf("max_game_frames is %d, so a game could end before its first step: make it more than max_noop_frames + %d",
 			c.MaxGameFrames, serveFrames)
-	}
-	if c.StallFrames > 0 && c.StallFrames <= c.MaxNoopFrames+serveFrames {
-		return fmt.Errorf("stall_frames is %d, so a game could end before its first step: make it 0, or more than max_noop_frames + %d", c.StallFrames, serveFrames)
 	}
 	if shortest := RetryNoopFrames + serveFrames; c.RetryShare > 0 && cmp.Or(c.RetryFrames, c.MaxGameFrames) <= shortest {
 		return fmt.Errorf("a retry could end before its first step: make retry_frames more than %d", shortest)

@@ -32,12 +32,6 @@ func (r *run) advance() error {
 	if err != nil {
 		return err
 	}
-	if step.Reward != 0 || step.LifeLost {
-		r.LastEventFrame = e.Frames()
-	}
-	if !step.GameOver && r.stalled() {
-		step.Truncated = true
-	}
 	gameEnded := step.Done() && !r.Retries.Active
 	if gameEnded {
 		r.logs.Game(rundir.Game{
@@ -53,16 +47,11 @@ func (r *run) advance() error {
 
 func (r *run) playEnded() bool {
 	retryLost := r.Retries.Active && r.retryEnv.ServeDue()
-	return !r.env().Playing() || r.stalled() || retryLost
-}
-
-func (r *run) stalled() bool {
-	return r.config.StallFrames > 0 && r.env().Frames()-r.LastEventFrame >= r.config.StallFrames
+	return !r.env().Playing() || retryLost
 }
 
 // beginPlay starts a game or a retry.
 func (r *run) beginPlay() error {
-	r.LastEventFrame = 0
 	r.Retries.Active = r.retryDue()
 	if r.Retries.Active {
 		return r.beginRetry()

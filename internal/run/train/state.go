@@ -14,8 +14,7 @@ type state struct {
 	Seconds                float64
 	StopReason             string // set once a rule has ended training
 
-	LastEventFrame int     `json:",omitempty"` // of the current game: its latest reward or lost life
-	Retries        retries `json:",omitzero"`
+	Retries retries `json:",omitzero"`
 
 	EpisodeStart mark
 	Current      tally

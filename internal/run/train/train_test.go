@@ -176,10 +176,10 @@ func TestTheFixedStatesNeverChange(t *testing.T) {
 	}
 }
 
-func TestAGameThatStallsIsTruncatedAndTheNextBegins(t *testing.T) {
+func TestAGameThatTheAgentNeverServesIsTruncatedAndTheNextBegins(t *testing.T) {
 	dir := t.TempDir()
 	// An untrained agent that never explores holds one action, and does not serve.
-	c := build(t, config.Values{"serve": "agent", "stall_frames": "100", "max_noop_frames": "0", "epsilon_start": "1e-9", "epsilon_end": "1e-9", "warmup_steps": "150"})
+	c := build(t, config.Values{"serve": "agent", "max_game_frames": "100", "max_noop_frames": "0", "epsilon_start": "1e-9", "epsilon_end": "1e-9", "warmup_steps": "150"})
 	testkit.Must(Start(t.Context(), dir, c, options(1, 50)))(t)
 	if games := string(testkit.Read(t, dir, rundir.GamesFile)); !strings.HasSuffix(games, "\n1,1,25,0,100,true\n2,1,50,0,100,true\n") {
 		t.Errorf("the games are:\n%s", games)
