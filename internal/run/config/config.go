@@ -68,18 +68,16 @@ var presets = map[string]func(*Config){
 		c.Optimizer, c.LearningRate = "heavy-ball", 0.03
 	},
 	"strong": func(c *Config) {
-		c.Head, c.HeadWidth = nn.DuellingHead, 256
+		c.Head, c.HeadWidth = nn.CategoricalHead, 256
 		c.MotionGain, c.MotionRateGain, c.FrontRateGain = 8, 8, 3
 		c.BufferSize = 1_000_000
 		c.UpdatePeriodSteps, c.TargetPeriodSteps = 16, 256
 		c.ReturnSteps = 3
-		c.ActionGap = 0.8
 		c.LifePenalty = 1
-		c.HuberDelta = 4
 		c.FinalRateShare = 0.1
-		c.WeightDecay = 0.25
+		c.WeightDecay, c.DecaySpan = 0.25, 0.4
 		c.AverageCopies = 200
-		c.Episodes, c.EpisodeSteps = 300, 10_000
+		c.Episodes, c.EpisodeSteps = 280, 10_000
 		c.EpsilonEpisodes = 8
 		c.Patience = 0
 		c.Sticky = 0.1
