@@ -3,7 +3,6 @@ package agent
 // This file is the algorithm, in its order: act, store, sample, target, loss, step.
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/breakout/breakout/env"
@@ -138,10 +137,7 @@ func (a *Agent) weighByImportance() {
 // lesson gathers what a sample's target is made of.
 func (a *Agent) lesson(s sample) nn.Lesson {
 	b := a.batch
-	lesson := nn.Lesson{Action: s.action, Reward: s.reward, Discount: s.discount, BatchSize: len(b.samples)}
-	if a.settings.Loss == huberLoss {
-		lesson.HuberDelta = cmp.Or(a.settings.HuberDelta, 1)
-	}
+	lesson := nn.Lesson{Action: s.action, Reward: s.reward, Discount: s.discount, Huber: a.settings.Loss == huberLoss, BatchSize: len(b.samples)}
 	if !s.terminal {
 		// The target network values the next action. In Double DQN the online network picks it.
 		lesson.Next = b.cache.row(s.nextSerial)

@@ -30,7 +30,6 @@ type Settings struct {
 	LifePenalty int     `key:"life_penalty" min:"0" max:"25" help:"for learning, a lost life costs this much reward"`
 	Target      string  `key:"target" oneof:"double max" help:"Double DQN's target, or the plain maximum"`
 	Loss        string  `key:"loss" oneof:"huber squared" help:"loss on the TD error"`
-	HuberDelta  float64 `key:"huber_delta" min:"0" max:"1000" help:"Huber's loss is linear past an error of this size; 0 means 1"`
 
 	PriorityExponent   float64 `key:"priority_exponent" min:"0" max:"1" help:"a step is drawn in proportion to its last loss to this power; 0 draws uniformly"`
 	PriorityCorrection float64 `key:"priority_correction" min:"0" max:"1" help:"with priorities, the importance weights' β; 1 undoes their bias"`
@@ -62,7 +61,7 @@ const (
 func DefaultSettings() Settings {
 	return Settings{
 		Backend: backends.Fast, Head: nn.PaperHead, HeadLayers: 1, HeadWidth: 128, MotionGain: 1,
-		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, Target: doubleTarget, Loss: huberLoss, HuberDelta: 1,
+		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, Target: doubleTarget, Loss: huberLoss,
 		Optimizer: "adam", LearningRate: 2.5e-4, AdamEpsilon: 1e-6, Momentum: 0.9, FrontRateGain: 1, MotionRateGain: 1,
 		WarmupSteps: 2000, UpdatePeriodSteps: 4, UpdatesPerPeriod: 1, TargetPeriodSteps: 2000,
 	}

@@ -35,23 +35,19 @@ func (d *disagreeing) Backward(dq []float32) { d.dq = dq[0] }
 func TestTheTargetIsDoubleDQNs(t *testing.T) {
 	for _, c := range []struct {
 		target, loss        string
-		delta               float64
 		steps               int
 		terminal            bool
 		wantSlope, wantLoss float64
 	}{
-		{"double", "squared", 1, 1, false, 3 - (1 + 0.5*20), 32},
-		{"max", "squared", 1, 1, false, 3 - (1 + 0.5*30), 84.5},
-		{"double", "squared", 1, 1, true, 3 - 1, 2},
-		{"double", "huber", 0, 1, false, -1, 7.5},
-		{"double", "huber", 4, 1, false, -4, 24},
-		{"double", "huber", 4, 1, true, 3 - 1, 2},
-		{"double", "squared", 1, 3, false, 3 - (1.75 + 0.125*20), 0.78125},
-		{"double", "squared", 1, 3, true, 3 - 1.75, 0.78125},
+		{"double", "squared", 1, false, 3 - (1 + 0.5*20), 32},
+		{"max", "squared", 1, false, 3 - (1 + 0.5*30), 84.5},
+		{"double", "squared", 1, true, 3 - 1, 2},
+		{"double", "huber", 1, false, -1, 7.5},
+		{"double", "squared", 3, false, 3 - (1.75 + 0.125*20), 0.78125},
+		{"double", "squared", 3, true, 3 - 1.75, 0.78125},
 	} {
 		s := DefaultSettings()
 		s.Target, s.Loss, s.Gamma, s.BatchSize, s.ReturnSteps = c.target, c.loss, 0.5, 1, c.steps
-		s.HuberDelta = c.delta
 		backend := &disagreeing{}
 		a := withBackend(t, s, backend)
 		ring := a.store

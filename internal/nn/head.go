@@ -43,8 +43,8 @@ type Lesson struct {
 	NextAction       int       // the action to value there
 	Penalty          float32   // what advantage learning takes off the target
 
-	HuberDelta float64 // the loss is half the squared error up to this error, and then linear; 0 sets no limit
-	BatchSize  int
+	Huber     bool // Huber's loss, and not half the squared error
+	BatchSize int
 }
 
 // Best returns the action with the highest value, the first of equals, and that value.

@@ -29,7 +29,7 @@ func TestEveryHeadsGradientMatchesFiniteDifferences(t *testing.T) {
 		}
 		for round := range 40 {
 			outputs, gradient := draw(), make([]float32, head.Outputs())
-			lesson := Lesson{Action: rng.IntN(actions), Reward: 1, Discount: 0.9, Penalty: 0.1, HuberDelta: float64(round%4) / 2, BatchSize: 2}
+			lesson := Lesson{Action: rng.IntN(actions), Reward: 1, Discount: 0.9, Penalty: 0.1, Huber: round%2 == 0, BatchSize: 2}
 			if round%3 > 0 {
 				lesson.Next, lesson.NextAction = draw(), rng.IntN(actions)
 			}

@@ -30,8 +30,8 @@ func temporalDifference[H Head](head H, outputs []float32, lesson Lesson) (loss 
 
 	miss := float64(head.Value(outputs, lesson.Action) - target)
 	size := float64(lesson.BatchSize)
-	if delta := lesson.HuberDelta; delta > 0 && math.Abs(miss) > delta {
-		return delta * (math.Abs(miss) - delta/2), float32(math.Copysign(delta, miss) / size)
+	if lesson.Huber && math.Abs(miss) > 1 {
+		return math.Abs(miss) - 0.5, float32(math.Copysign(1, miss) / size)
 	}
 	return miss * miss / 2, float32(miss / size)
 }

@@ -29,7 +29,7 @@ func drawValues(rng *rand.Rand) config.Values {
 		"return_steps": fmt.Sprint(returnSteps), "chain_length": pick(1, 1, 3, 8), "action_gap": pick(0, 0.5), "target": pick("double", "max"),
 		"optimizer": pick("adam", "adam", "heavy-ball"), "average_copies": pick(0, 3), "final_rate_share": pick(1, 0.1),
 		"episodes": "10", "episode_steps": pick(0, 130), "epsilon_start": pick(1, 0.3), "sticky": pick(0, 0.25), "max_game_frames": pick(300, 108_000),
-		"serve": pick(config.AutoServe, config.AgentServe), "retry_share": pick(0, 0.5), "huber_delta": pick(1, 0.1),
+		"serve": pick(config.AutoServe, config.AgentServe), "retry_share": pick(0, 0.5),
 	}
 	if values["chain_length"] == "1" {
 		values["priority_exponent"], values["priority_correction"] = pick(0, 0.5, 1), pick(0, 0.6)
