@@ -28,9 +28,10 @@ setup: headless
 run: setup
 	bin/breakout train $(ARGS)
 
+# Under the default protocol nothing is random, and the built-in agent's games end in a loop.
 watch: setup window-packages
 	@$(MAKE) -s viewer
-	bin/breakout watch $(ARGS)
+	bin/breakout watch $(or $(ARGS),--protocol dopamine)
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
