@@ -10,7 +10,7 @@ APIDIFF := $(TOOLS)/$(APIDIFF_VERSION)/apidiff
 FUZZTIME ?= 2m
 
 .PHONY: build headless viewer setup run watch install dist clean
-.PHONY: test lint test-race test-slurm fuzz bench parity peers window-packages
+.PHONY: test lint test-race test-slurm fuzz bench parity peers window-packages test-packages
 
 build: headless
 	@$(MAKE) -s viewer || echo "Built without the window; docs/install.md lists the packages that it needs." >&2
@@ -46,8 +46,10 @@ clean:
 window-packages:
 	scripts/need-packages libx11-dev libxrandr-dev libxcursor-dev libxinerama-dev libxi-dev libxxf86vm-dev libgl1-mesa-dev
 
-test: lint
+test-packages: window-packages
 	scripts/need-packages xvfb xdotool libgl1-mesa-dri libgles2 libegl1 ffmpeg
+
+test: lint test-packages
 	go run ./cmd/breakout setup
 	go test -count 1 ./...
 	go test -tags noasm ./internal/nn/fast/kernel
@@ -69,8 +71,9 @@ lint: window-packages $(APIDIFF)
 	$(LINT)/shellcheck scripts/* .ci/run internal/sweep/job.sh
 
 # The detector slows Gorgonia's loops to many minutes, and the tests that are left cover our threads.
-test-race: setup
-	go test -race -short -skip 'MatchGorgonia|PlantedErrors' ./...
+# It also makes slices.Grow allocate twice, which spoils a count of allocations.
+test-race: setup test-packages
+	go test -race -short -timeout 1h -skip 'MatchGorgonia|PlantedErrors|AllocatesNothing' ./...
 
 test-slurm: setup
 	scripts/need-packages slurmctld slurmd slurm-client munge
