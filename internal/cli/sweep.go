@@ -39,14 +39,15 @@ func sweepCommand() *cobra.Command {
 		Short: "Train a grid of runs, and report on them",
 		Long: `Train a grid of runs, seed by seed, and record each in DIR/runs.csv.
 
-NAME is ` + sweep.BuiltIn + `. Settings given as flags apply to every run. Started again, a sweep skips
-what is in runs.csv and resumes what is unfinished.`,
+NAME is one of ` + strings.Join(sweep.BuiltIn(), ", ") + `.
+Settings given as flags apply to every run. Started again, a sweep skips what is in runs.csv
+and resumes what is unfinished.`,
 		Example: `  breakout sweep appendix-f --out runs/appendix-f
   breakout sweep appendix-f --out runs/appendix-f --seeds 3 --dry-run
   breakout sweep appendix-f --out runs/appendix-f --slurm -- --partition cpu --time 30`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash > 1 || dash == 0 || dash < 0 && len(args) != 1 {
-				return fmt.Errorf("name one sweep: %s or a TOML file", sweep.BuiltIn)
+				return fmt.Errorf("name one sweep: %s or a TOML file", strings.Join(sweep.BuiltIn(), ", "))
 			}
 			return nil
 		},
@@ -135,7 +136,7 @@ func (f *sweepFlags) load(cmd *cobra.Command, name string) (*sweep.Sweep, config
 	if err != nil {
 		return nil, nil, usage(err)
 	}
-	s.Seeds = cmp.Or(f.seeds, s.Seeds)
+	s.Seeds = f.seeds
 	// A flag is typed on purpose, but a run's config.toml sets everything.
 	if keys := s.Cancelled(given.file); len(keys) > 0 {
 		return nil, nil, usagef("--config sets %s, which would override the sweep's grid: take those lines out of a copy of the file", strings.Join(keys, ", "))

@@ -2,7 +2,8 @@
 package sweep
 
 import (
-	_ "embed"
+	"cmp"
+	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,41 +11,51 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/sys/infile"
 	"github.com/breakout/breakout/internal/sys/settings"
 )
 
-// BuiltIn names the sweep that needs no file.
-const BuiltIn = "appendix-f"
-
 // MaxRuns is the most runs in one sweep.
 const MaxRuns = 10_000
 
-//go:embed appendix-f.toml
-var appendixF []byte
+//go:embed builtin/*.toml
+var builtIn embed.FS
+
+// BuiltIn lists the sweeps that need no file.
+func BuiltIn() (names []string) {
+	files, _ := builtIn.ReadDir("builtin") // it is embedded
+	for _, file := range files {
+		names = append(names, strings.TrimSuffix(file.Name(), ".toml"))
+	}
+	slices.Sort(names)
+	return names
+}
 
 // Sweep is a sweep file, with its grids spelt out.
 type Sweep struct {
-	Seeds  int
+	Seeds  int // for every point; 0 leaves each with the count that the file gives it
 	source []byte
 	points []point
 }
 
 type point struct {
 	grid   string
+	seeds  int
 	values config.Values
 }
 
-// Load reads the built-in sweep or a sweep file.
+// Load reads a built-in sweep or a sweep file.
 func Load(name string) (*Sweep, error) {
-	if settings.Fold(name) == settings.Fold(BuiltIn) {
-		return parse(appendixF)
+	if known, err := settings.Choose("sweep", name, BuiltIn()); err == nil {
+		data, _ := builtIn.ReadFile("builtin/" + known + ".toml") // it was just listed
+		return parse(data)
 	}
 	data, err := infile.Read(name, "sweep", config.MaxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("no sweep %s: name %s or a TOML file", name, BuiltIn)
+		return nil, fmt.Errorf("no sweep %s: name %s or a TOML file", name, strings.Join(BuiltIn(), ", "))
 	}
 	if err != nil {
 		return nil, err
@@ -73,12 +84,7 @@ func parse(data []byte) (*Sweep, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sweep{Seeds: 1, source: data}
-	if seeds := take(top, "seeds"); seeds != nil {
-		if s.Seeds, err = settings.Count(fmt.Sprint(seeds)); err != nil || s.Seeds < 1 || s.Seeds > MaxRuns {
-			return nil, fmt.Errorf("seeds is %.40v: it must be a count from 1 to %d", seeds, MaxRuns)
-		}
-	}
+	s := &Sweep{source: data}
 	var grids []any
 	switch found := take(top, "grid").(type) {
 	case nil:
@@ -88,7 +94,7 @@ func parse(data []byte) (*Sweep, error) {
 	default:
 		grids = []any{found}
 	}
-	common, err := expand(top, "run")
+	common, err := expand(top, point{grid: "run", seeds: 1})
 	if err != nil {
 		return nil, err
 	}
@@ -97,12 +103,10 @@ func parse(data []byte) (*Sweep, error) {
 		if !ok {
 			return nil, errors.New("grid must be a section: write [[grid]] on a line of its own")
 		}
-		for _, key := range []string{"seeds", "format"} {
-			if take(table, key) != nil {
-				return nil, fmt.Errorf("%s is below a [[grid]] line, and so in that grid: it is for the whole sweep, so move it above the first", key)
-			}
+		if take(table, "format") != nil {
+			return nil, errors.New("format is below a [[grid]] line, and so in that grid: it is for the whole sweep, so move it above the first")
 		}
-		points, err := expand(table, common[0].grid)
+		points, err := expand(table, common[0])
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +115,7 @@ func parse(data []byte) (*Sweep, error) {
 		}
 		for _, c := range common {
 			for _, p := range points {
-				s.points = append(s.points, point{p.grid, config.Merge(c.values, p.values)})
+				s.points = append(s.points, point{p.grid, p.seeds, config.Merge(c.values, p.values)})
 			}
 		}
 	}
@@ -127,8 +131,14 @@ var (
 )
 
 // expand returns every combination of a table's lists or, if it is paired, their first values,
-// then their second values, and so on.
-func expand(table map[string]any, name string) (points []point, err error) {
+// then their second values, and so on. The grid's name and count of seeds default to those of outer.
+func expand(table map[string]any, outer point) (points []point, err error) {
+	name, seeds := outer.grid, outer.seeds
+	if given := take(table, "seeds"); given != nil {
+		if seeds, err = settings.Count(fmt.Sprint(given)); err != nil || seeds < 1 || seeds > MaxRuns {
+			return nil, fmt.Errorf("seeds is %.40v: it must be a count from 1 to %d", given, MaxRuns)
+		}
+	}
 	if given := take(table, "name"); given != nil {
 		name = fmt.Sprint(given)
 		if !gridName.MatchString(name) {
@@ -175,7 +185,9 @@ func expand(table map[string]any, name string) (points []point, err error) {
 		if err != nil {
 			return nil, err
 		}
-		points = append(points, point{name, values})
+		points = append(points, point{name, seeds, values})
 	}
 	return points, nil
 }
+
+func (s *Sweep) seedsOf(p point) int { return cmp.Or(s.Seeds, p.seeds) }

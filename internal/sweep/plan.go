@@ -25,7 +25,12 @@ type Job struct {
 // Jobs lists the runs seed by seed, so that a sweep cut short still covers every point.
 // The overrides apply to every run; a seed among them is the first seed.
 func (s *Sweep) Jobs(overrides config.Values) ([]Job, error) {
-	if s.Seeds*len(s.points) > MaxRuns {
+	runs, mostSeeds := 0, 0
+	for _, p := range s.points {
+		runs += s.seedsOf(p)
+		mostSeeds = max(mostSeeds, s.seedsOf(p))
+	}
+	if runs > MaxRuns {
 		return nil, errTooManyRuns
 	}
 	configs := make([]config.Config, len(s.points))
@@ -38,11 +43,14 @@ func (s *Sweep) Jobs(overrides config.Values) ([]Job, error) {
 	var jobs []Job
 	varied := config.Differences(configs)
 	seen := map[config.Config]bool{}
-	for seed := range s.Seeds {
+	for seed := range mostSeeds {
 		for i, c := range configs {
+			if seed >= s.seedsOf(s.points[i]) {
+				continue
+			}
 			c.Seed += seed
 			if c.Seed < 0 {
-				return nil, fmt.Errorf("seed is too large to count %d seeds from", s.Seeds)
+				return nil, fmt.Errorf("seed is too large to count %d seeds from", mostSeeds)
 			}
 			if !seen[c] {
 				seen[c] = true

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"testing"
@@ -16,7 +17,7 @@ func jobsOf(t *testing.T, name string) []Job {
 }
 
 func TestAppendixFIs130RunsSeedBySeed(t *testing.T) {
-	jobs := jobsOf(t, BuiltIn)
+	jobs := jobsOf(t, "appendix-f")
 	if len(jobs) != 130 {
 		t.Fatalf("%d runs", len(jobs))
 	}
@@ -34,10 +35,27 @@ func TestAppendixFIs130RunsSeedBySeed(t *testing.T) {
 	}
 }
 
+func TestAGridMayHaveItsOwnCountOfSeeds(t *testing.T) {
+	s := testkit.Must(Load("appendix-f-wide"))(t)
+	for seeds, want := range map[int]map[string]int{
+		0: {"figure4-wide": 50, "figure5-wide": 30, "linear-head": 10},
+		2: {"figure4-wide": 10, "figure5-wide": 6, "linear-head": 4},
+	} {
+		s.Seeds = seeds
+		got := map[string]int{}
+		for _, job := range testkit.Must(s.Jobs(nil))(t) {
+			got[job.Grid]++
+		}
+		if !maps.Equal(got, want) {
+			t.Errorf("--seeds %d gives %v", seeds, got)
+		}
+	}
+}
+
 func TestThePublishedRunsArePartOfAppendixF(t *testing.T) {
 	const dir = "../../results/appendix-f"
 	rows := testkit.Must(ledger.ReadPath(dir))(t)
-	if _, done, err := Pending(jobsOf(t, BuiltIn), dir, 1, 1); err != nil || done != len(rows) || done == 0 {
+	if _, done, err := Pending(jobsOf(t, "appendix-f"), dir, 1, 1); err != nil || done != len(rows) || done == 0 {
 		t.Errorf("it has %d of the %d rows (error %v)", done, len(rows), err)
 	}
 	for _, row := range rows {
@@ -52,7 +70,7 @@ func TestThePublishedRunsArePartOfAppendixF(t *testing.T) {
 }
 
 func TestShardsShareOutWhatIsNotRecorded(t *testing.T) {
-	jobs, dir := jobsOf(t, BuiltIn)[:9], t.TempDir()
+	jobs, dir := jobsOf(t, "appendix-f")[:9], t.TempDir()
 	unlike := jobs[0].Config
 	unlike.Gamma = 0.9
 	testkit.Check(t, ledger.Write(testkit.Must(folder.Open(dir))(t), []ledger.Row{{Config: jobs[3].Config}, {Config: jobs[7].Config}, {Config: unlike}}))
@@ -75,7 +93,8 @@ func TestBadSweepFilesAreRefused(t *testing.T) {
 		"gamma = []":                   "empty list",
 		"gamma = [0.5, 2]":             "at most 1",
 		"name = '../up'":               "folder names",
-		"[[grid]]\nseeds = 3":          "move it above",
+		"[[grid]]\nformat = 1":         "move it above",
+		"[[grid]]\nseeds = 0":          "seeds",
 		"buffer_size = [3.000, 4.000]": "3 or 3000",
 		"grid = 3":                     "[[grid]]",
 		"paired = true\ngamma = [0.1, 0.2]\nsticky = [0]": "paired with",
@@ -86,14 +105,16 @@ func TestBadSweepFilesAreRefused(t *testing.T) {
 }
 
 func FuzzEachRunOfASweepHasItsOwnFolder(f *testing.F) {
-	f.Add(string(appendixF))
+	for _, name := range BuiltIn() {
+		f.Add(string(testkit.Must(Load(name))(f).source))
+	}
 	f.Add("head = ['paper', 'linear']\n[grid]\nseed = [1, 2]")
 	f.Fuzz(func(t *testing.T, text string) {
 		s, err := parse([]byte(text))
 		if err != nil {
 			return
 		}
-		s.Seeds = min(s.Seeds, 2)
+		s.Seeds = 2
 		jobs, _ := s.Jobs(nil)
 		seen := map[string]bool{}
 		for _, job := range jobs {

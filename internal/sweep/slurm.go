@@ -64,7 +64,10 @@ func (s *Sweep) submission(c cluster, overrides config.Values, pending []Job, to
 	sum := sha256.Sum256(s.source)
 	sub := &Submission{options: o, sbatchOptions: sbatchOptions, source: s.source, sweepFile: filepath.Join(dir, fmt.Sprintf("sweep-%x.toml", sum[:6]))}
 
-	words := []string{program, "sweep", sub.sweepFile, "--out", o.Dir, "--seeds", fmt.Sprint(s.Seeds), "--jobs", "1"}
+	words := []string{program, "sweep", sub.sweepFile, "--out", o.Dir, "--jobs", "1"}
+	if s.Seeds > 0 {
+		words = append(words, "--seeds", fmt.Sprint(s.Seeds))
+	}
 	for _, key := range slices.Sorted(maps.Keys(overrides)) {
 		words = append(words, flag(key+"="+overrides[key])...)
 	}

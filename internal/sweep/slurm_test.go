@@ -12,7 +12,7 @@ import (
 )
 
 func submissionText(t *testing.T, c cluster, seeds int, overrides config.Values, sbatchOptions ...string) string {
-	s := testkit.Must(Load(BuiltIn))(t)
+	s := testkit.Must(Load("appendix-f"))(t)
 	s.Seeds = seeds
 	jobs := testkit.Must(s.Jobs(overrides))(t)
 	return testkit.Must(s.submission(c, overrides, jobs[1:], len(jobs), Options{Dir: "/sweep", Threads: 1}, sbatchOptions))(t).String()
