@@ -38,8 +38,8 @@ func TestAppendixFIs130RunsSeedBySeed(t *testing.T) {
 func TestAGridMayHaveItsOwnCountOfSeeds(t *testing.T) {
 	s := testkit.Must(Load("appendix-f-wide"))(t)
 	for seeds, want := range map[int]map[string]int{
-		0: {"figure4-wide": 50, "figure5-wide": 30, "linear-head": 10},
-		2: {"figure4-wide": 10, "figure5-wide": 6, "linear-head": 4},
+		0: {"figure4": 50, "figure5": 30, "figure4-linear-head": 10},
+		2: {"figure4": 10, "figure5": 6, "figure4-linear-head": 4},
 	} {
 		s.Seeds = seeds
 		got := map[string]int{}
