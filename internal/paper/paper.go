@@ -9,22 +9,31 @@ import (
 	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/report/chart"
 	"github.com/breakout/breakout/internal/report/page"
-	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/stats"
 	"github.com/breakout/breakout/internal/sys/install"
 )
 
-// The paper's grids, which also name its figures' files.
+// The names of the built-in sweeps' grids, as runs.csv has them.
 const (
 	bufferGrid      = "figure4"
 	explorationGrid = "figure5"
+	linearHeadGrid  = "figure4-linear-head"
+	theoremGrid     = "theorem-1"
+)
+
+// The sets of runs on which a claim is judged.
+const (
+	paperRuns      = "paper"
+	wideRuns       = "wide"
+	linearHeadRuns = "linear-head"
+	algorithm1Runs = "algorithm-1"
 )
 
 // Split parts the runs of the paper's grids from any others.
 func Split(rows []ledger.Row) (papers, others []ledger.Row) {
 	for _, row := range rows {
-		if (row.Grid == bufferGrid || row.Grid == explorationGrid) && row.Config.Game == install.DefaultGame {
+		if slices.Contains([]string{bufferGrid, explorationGrid, linearHeadGrid, theoremGrid}, row.Grid) && row.Config.Game == install.DefaultGame {
 			papers = append(papers, row)
 		} else {
 			others = append(others, row)
@@ -33,105 +42,78 @@ func Split(rows []ledger.Row) (papers, others []ledger.Row) {
 	return papers, others
 }
 
-// A figure is one of Appendix F's, with what it says of the paper's claims.
+// A figure is a part of the report, with what it says of the paper's claims.
 type figure struct {
-	section  page.Section // its first chart is the figure itself
-	curves   chart.Chart
+	file     string         // for the charts of its first section
+	sections []page.Section // none if it has no runs
+	curves   []chart.Chart
 	findings stats.Findings
 }
 
-const rules = "A rise is supported when its slope's 95% interval lies above zero, and contradicted when it lies below. " +
-	"A straight line must also pass a lack-of-fit test at 5%, and is contradicted when the test rejects it at 1%. " +
-	"Figure 4's line must also rise with either end point left out. Anything else is too noisy to tell."
+// judge adds findings that rest on one set of runs.
+func (f *figure) judge(runs string, findings ...stats.Finding) {
+	for _, finding := range findings {
+		finding.Grid = runs
+		f.findings = append(f.findings, finding)
+	}
+}
 
 // Report judges runs of the paper's grids. The document still needs its lead.
 func Report(rows []ledger.Row) (report.Document, stats.Findings) {
-	document := report.Document{Page: page.Page{Title: "Appendix F of Zhang et al. (NeurIPS 2023)"}, Images: map[string]chart.Figure{}}
+	document := report.Document{Page: page.Page{Title: "Appendix F of Zhang et al. (NeurIPS 2023), reproduced"}, Images: map[string]chart.Figure{}}
+	grids := map[string][]ledger.Row{}
+	for _, row := range rows {
+		grids[row.Grid] = append(grids[row.Grid], row)
+	}
 	curves := page.Section{Heading: "Learning curves", Text: []string{report.CurvesNote}}
-	var findings stats.Findings
-	for _, grid := range []struct {
-		name   string
-		forget func(*config.Config)
-		draw   func([]series) figure
-	}{{bufferGrid, forgetBufferSize, figure4}, {explorationGrid, forgetEpsilonStart, figure5}} {
-		own := slices.DeleteFunc(slices.Clone(rows), func(row ledger.Row) bool { return row.Grid != grid.name })
-		f := grid.draw(findSeries(own, grid.forget))
-		findings = append(findings, f.findings...)
-		document.Sections = append(document.Sections, f.section)
-		document.Images[grid.name] = f.section.Charts[:1]
-		if slices.ContainsFunc(own, func(row ledger.Row) bool { return len(row.Curve) > 0 }) {
-			curves.Charts = append(curves.Charts, f.curves)
+	findings := stats.Findings{}
+	var sections []page.Section
+	for _, f := range []figure{
+		figure4(grids[bufferGrid]),
+		linearHead(grids[linearHeadGrid], grids[bufferGrid]),
+		figure5(grids[explorationGrid], grids[bufferGrid]),
+		algorithm1(grids[theoremGrid]),
+	} {
+		if len(f.sections) == 0 {
+			continue
 		}
+		findings = append(findings, f.findings...)
+		sections = append(sections, f.sections...)
+		document.Images[f.file] = f.sections[0].Charts
+		curves.Charts = append(curves.Charts, f.curves...)
 	}
 	if len(curves.Charts) > 0 {
-		document.Sections = append(document.Sections, curves)
+		sections = append(sections, curves)
 		document.Images["learning-curves"] = curves.Charts
 	}
-	verdicts := page.Section{Heading: "Verdicts", Table: findings.Table(), Text: []string{rules}}
-	document.Sections = slices.Insert(document.Sections, 0, verdicts)
+	document.Sections = slices.Concat(verdictSections(findings), []page.Section{assumptions(rows)}, sections, []page.Section{rules})
 	return document, findings
 }
 
-// A series is the runs that differ only in their seed and in what a figure varies.
-type series struct {
-	report.Group
-	label  string         // empty for a figure's only series
-	points []report.Group // in order
-}
-
-// findSeries always finds at least one, which may have no runs.
-func findSeries(rows []ledger.Row, forget func(*config.Config)) (all []series) {
-	groups := report.GroupRows(rows, forget)
-	if len(groups) == 0 {
-		return []series{{Group: report.Group{Config: config.Default()}}}
-	}
-	for i, label := range report.Labels(groups) {
-		points := report.GroupRows(groups[i].Rows, nil)
-		slices.SortFunc(points, func(a, b report.Group) int { return a.Config.Compare(b.Config) })
-		all = append(all, series{groups[i], label, points})
-	}
-	return all
-}
-
-func (s series) samples(x func(config.Config) float64, y func(ledger.Row) float64) stats.Samples {
-	samples := stats.Samples{}
-	for _, row := range s.Rows {
-		samples.Add(x(row.Config), y(row))
-	}
-	return samples
-}
-
-// named adds the series' label to a text.
-func (s series) named(text string) string {
-	if s.label == "" {
-		return text
-	}
-	return text + " (" + s.label + ")"
-}
-
-// curvesByPoint draws a curve for each point of each series.
-func curvesByPoint(c chart.Chart, all []series, name func(config.Config) string, curve func(report.Group) []chart.Point) chart.Chart {
-	for _, s := range all {
-		for _, point := range s.points {
-			c.Series = append(c.Series, chart.Series{Label: s.named(name(point.Config)), Color: len(c.Series), Points: curve(point)})
+func verdictSections(findings stats.Findings) (sections []page.Section) {
+	for _, runs := range []struct{ name, heading, lead string }{
+		{paperRuns, "Verdicts on the paper's grid", fmt.Sprintf("These are the runs within the ranges of the paper's figures: a replay buffer of N = %g to %g steps, "+
+			"and a first exploration probability of ε₀ = %g to %g.", paperBuffers.low, paperBuffers.high, paperEpsilons.low, paperEpsilons.high)},
+		{wideRuns, "Verdicts on the wide grid", "These are all the runs, also those beyond the paper's ranges of the replay buffer's size N and the first exploration probability ε₀. " +
+			"Over a narrow range every smooth curve looks straight, so only a wide one can tell forms apart."},
+		{linearHeadRuns, "Verdict with another network", "We had to guess the size of the paper's network. These runs have DQN's usual one."},
+		{algorithm1Runs, "Verdicts on Algorithm 1", "Appendix F trains Double DQN, but the theorems are about the paper's Algorithm 1. These runs test the theorem's claim with the theorem's algorithm."},
+	} {
+		if own := slices.DeleteFunc(slices.Clone(findings), func(f stats.Finding) bool { return f.Grid != runs.name }); len(own) > 0 {
+			sections = append(sections, page.Section{Heading: runs.heading, Lead: runs.lead, Table: own.Table()})
 		}
 	}
-	c.Shades = len(c.Series)
-	return c
+	return sections
 }
 
-func learningCurves(title string, all []series, name func(config.Config) string) chart.Chart {
-	c := chart.Chart{Title: title, X: "steps", Y: "training score (mean ± standard deviation)", LegendLeft: true}
-	return curvesByPoint(c, all, name, report.Group.LearningCurve)
-}
-
-func meanAndSpread(values []float64, digits int) string {
-	switch mean := chart.Mean(0, values); len(values) {
-	case 0:
-		return "–"
-	case 1:
-		return fmt.Sprintf("%.*f", digits, mean.Y)
-	default:
-		return fmt.Sprintf("%.*f ± %.*f", digits, mean.Y, digits, mean.Spread)
-	}
+var rules = page.Section{
+	Heading: "How a verdict is reached",
+	Table: [][]string{
+		{"Claim", "Supported when", "Contradicted when"},
+		{"A trend", "the slope's 95% interval lies on the claimed side of zero, also with either end point left out", "the same holds on the other side"},
+		{"Linear in 1/√N", "the trend holds, the line passes a lack-of-fit test at 5%, and that test rejects each of N, log N and 1/N at 5%", "the trend is contradicted, or the test rejects the line at 1%"},
+		{"Linear in ε₀", "the trend holds, and the line passes the test at 5%", "likewise"},
+	},
+	Text: []string{"Anything else is too noisy to tell. A line is a least-squares fit through single runs. Its slope has Welch's interval, and the lack-of-fit test is the Welch–James test: " +
+		"both let the seeds scatter more at one point than at another. The spread of a run is its distance from its point's mean. Runs whose other settings differ are never pooled."},
 }

@@ -77,8 +77,8 @@ func storedFiles(w workspace) []string {
 	w.run("report finished paused --out runs.html")
 	w.run("report table")
 	facts := slices.Concat(w.runHashes("paused"), w.runHashes("again"))
-	facts = append(facts, w.values("train --resume paused", "steps", "games", "rate", "test.scores")...)
-	facts = append(facts, w.values("train --resume finished", "steps", "seconds", "rate", "test.scores", "best.steps")...)
+	facts = append(facts, w.values("train --resume paused", "steps", "games", "test.scores")...)
+	facts = append(facts, w.values("train --resume finished", "steps", "seconds", "test.scores", "best.steps")...)
 	facts = append(facts, w.values("sweep sweep.toml --out table --seeds 2", "finished", "skipped")...)
 	facts = append(facts, w.values("sweep appendix-f --out published --dry-run", "commands")...)
 	for _, model := range testkit.Must(filepath.Glob(filepath.Join(w.dir, "table/*/model.safetensors")))(w.t) {

@@ -40,33 +40,27 @@ func (g Group) LearningCurve() []chart.Point {
 	window := max(g.Config.Episodes/windowsPerRun, 1)
 	var curves [][]chart.Point
 	for _, row := range g.Rows {
-		curves = append(curves, trailingScores(row.Curve, window))
+		curves = append(curves, trailingScores(row.Curve, window, 1+g.Config.Episodes/maxPoints))
 	}
 	return meanCurve(curves)
 }
 
-// trailingScores gives, after each episode, the mean score of the games in the latest window episodes.
-func trailingScores(episodes []ledger.Episode, window int) (curve []chart.Point) {
-	games, points := make([]float64, len(episodes)+1), make([]float64, len(episodes)+1) // sums before each episode
-	for i, e := range episodes {
-		games[i+1], points[i+1] = games[i], points[i]
-		if !math.IsNaN(e.Games * e.Score) {
-			games[i+1] += e.Games
-			points[i+1] += e.Games * e.Score
-		}
-		first := max(0, i+1-window)
-		curve = append(curve, chart.Point{X: e.Steps, Y: (points[i+1] - points[first]) / (games[i+1] - games[first])})
+// trailingScores gives, after every stride episodes, the mean score of the games in the latest window episodes.
+func trailingScores(episodes []ledger.Episode, window, stride int) (curve []chart.Point) {
+	for i := 0; i < len(episodes); i += stride {
+		curve = append(curve, chart.Point{X: episodes[i].Steps, Y: MeanScore(episodes[max(0, i+1-window) : i+1])})
 	}
 	return curve
 }
 
-// Curve is the mean of one column of the group's curves, against the episode's number.
-func (g Group) Curve(column func(ledger.Episode) float64) []chart.Point {
-	curves := make([][]chart.Point, len(g.Rows))
-	for i, row := range g.Rows {
-		for _, e := range row.Curve {
-			curves[i] = append(curves[i], chart.Point{X: e.Number, Y: column(e)})
+// MeanScore is the mean score of the games that ended in some episodes.
+func MeanScore(episodes []ledger.Episode) float64 {
+	var games, points float64
+	for _, e := range episodes {
+		if !math.IsNaN(e.Games * e.Score) {
+			games += e.Games
+			points += e.Games * e.Score
 		}
 	}
-	return meanCurve(curves)
+	return points / games
 }

@@ -159,8 +159,8 @@ func sideBySide(groups []Group, afterOthers bool) page.Section {
 
 func (c comparison) section() page.Section {
 	axis, _, _ := strings.Cut(c.name, ",")
-	scores := chart.Chart{Title: "Test score", X: axis, Y: "mean of the test games", Categories: c.values, LegendLeft: true}
-	curves := chart.Chart{Title: "Learning curves", X: "steps", Y: "training score", Shades: len(c.values), LegendLeft: true}
+	scores := chart.Chart{Title: "Test score", X: axis, Y: "mean of the test games", Categories: c.values}
+	curves := chart.Chart{Title: "Learning curves", X: "steps", Y: "training score", Shades: len(c.values)}
 	labelled := map[int]bool{}
 	for i, line := range c.lines {
 		const linesSpan = 0.4 // of the gap between two values

@@ -54,7 +54,7 @@ func TestEachSettingThatVariesGetsItsPlots(t *testing.T) {
 }
 
 func TestALearningCurveWeighsEpisodesByTheirGames(t *testing.T) {
-	got := trailingScores([]ledger.Episode{{Games: 3, Score: 2}, {Games: 1, Score: 10}, {Games: 0, Score: math.NaN()}}, 2)
+	got := trailingScores([]ledger.Episode{{Games: 3, Score: 2}, {Games: 1, Score: 10}, {Games: 0, Score: math.NaN()}}, 2, 1)
 	if got[0].Y != 2 || got[1].Y != 4 || got[2].Y != 10 {
 		t.Errorf("got %v", got)
 	}

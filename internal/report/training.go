@@ -27,7 +27,6 @@ func trainingCharts(groups []group) []chart.Chart {
 	byTime := curves("Score against time", scoreAxis, "minutes", recentScore)
 	if len(groups) == 1 && len(groups[0].runs) == 1 {
 		bySteps.Series = append(bySteps.Series, chart.Series{Label: "one episode's games", Style: chart.Dots, Points: groups[0].curve("steps", "score")})
-		bySteps.LegendLeft = true
 	}
 	for color, g := range groups {
 		for _, r := range g.runs {
@@ -60,8 +59,8 @@ func referenceScores(groups []group) []chart.Level {
 		return nil
 	}
 	return []chart.Level{
-		{Label: fmt.Sprint("random ", randomScore), From: randomScore},
-		{Label: fmt.Sprint("human ", humanScore), From: humanScore, LabelLeft: true},
+		{Label: fmt.Sprint("random ", randomScore), Y: randomScore, LabelBelow: true},
+		{Label: fmt.Sprint("human ", humanScore), Y: humanScore},
 	}
 }
 

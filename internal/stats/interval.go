@@ -30,20 +30,29 @@ func Mean(values []float64) Interval {
 
 // Compare gives the mean of a less that of b, with Welch's interval. A single value is taken as exact.
 func Compare(a, b []float64) Interval {
-	var variance, perFreedom float64
+	var variances, counts []float64
 	for _, values := range [][]float64{a, b} {
 		if n := float64(len(values)); n > 1 {
-			v := stat.Variance(values, nil) / n
-			variance += v
-			perFreedom += v * v / (n - 1)
+			variances = append(variances, stat.Variance(values, nil)/n)
+			counts = append(counts, n)
 		}
 	}
-	mean := stat.Mean(a, nil) - stat.Mean(b, nil)
+	return welch(stat.Mean(a, nil)-stat.Mean(b, nil), variances, counts)
+}
+
+// welch gives the interval of a sum of independent terms, from each one's variance and the number
+// of values that this was estimated from.
+func welch(sum float64, variances, counts []float64) Interval {
+	var variance, perFreedom float64
+	for i, v := range variances {
+		variance += v
+		perFreedom += v * v / (counts[i] - 1)
+	}
 	margin := math.NaN()
 	if freedom := variance * variance / perFreedom; freedom > 0 && !math.IsInf(freedom, 0) {
 		margin = criticalT(freedom) * math.Sqrt(variance)
 	}
-	return Interval{mean, mean - margin, mean + margin}
+	return Interval{sum, sum - margin, sum + margin}
 }
 
 // Positive judges the claim that the true value is above zero.
@@ -57,9 +66,26 @@ func (i Interval) Positive() Verdict {
 	return TooNoisy
 }
 
+// Range writes the interval's ends.
+func (i Interval) Range() string {
+	if math.IsNaN(i.Low) {
+		return "undefined"
+	}
+	return i.format(i.Low) + " to " + i.format(i.High)
+}
+
 func (i Interval) String() string {
 	if math.IsNaN(i.Mean) {
 		return "undefined"
 	}
-	return fmt.Sprintf("%.4g (95%% interval %.4g to %.4g)", i.Mean, i.Low, i.High)
+	return fmt.Sprintf("%s (95%% interval %s)", i.format(i.Mean), i.Range())
+}
+
+// format keeps the decimals that show the interval's width to three digits.
+func (i Interval) format(value float64) string {
+	width := i.High - i.Low
+	if !(width > 0) {
+		return fmt.Sprintf("%.4g", value)
+	}
+	return fmt.Sprintf("%.*f", max(0, 2-int(math.Floor(math.Log10(width)))), value)
 }

@@ -1,158 +1,119 @@
 package stats
 
 import (
-	"fmt"
-	"maps"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// Samples holds the runs' results at each x.
-type Samples map[float64][]float64
+// minShapeRuns is how many runs each point needs for the lack-of-fit test. With fewer, their
+// variances are so uncertain that it rejects a true line far too often.
+const minShapeRuns = 5
 
-// Add records a run, unless its result is undefined.
-func (s Samples) Add(x, y float64) {
-	if !math.IsNaN(y) {
-		s[x] = append(s[x], y)
-	}
-}
-
-// Xs lists the x values in order.
-func (s Samples) Xs() []float64 { return slices.Sorted(maps.Keys(s)) }
-
-// Spreads turns each result into its distance from the mean at its x, as in Levene's test. Two runs
-// are always equally far from their mean, so an x needs three.
-func (s Samples) Spreads() Samples {
-	spreads := Samples{}
-	for x, ys := range s {
-		if n := float64(len(ys)); n >= 3 {
-			mean := stat.Mean(ys, nil)
-			for _, y := range ys {
-				spreads.Add(x, math.Abs(y-mean)*math.Sqrt(n/(n-1)))
-			}
-		}
-	}
-	return spreads
-}
-
-// Line is a least-squares fit through single runs.
+// Line is a least-squares fit through single runs. Neither its interval nor its test assumes that
+// the runs scatter equally at every point.
 type Line struct {
-	Runs, Points     int
-	Defined          bool // it takes three x values, and results that are not all equal
-	Intercept, Slope float64
-	Low, High        float64 // the slope's 95% interval
-	R2               float64
-	// LackOfFitP is small when the means stray from the line by more than the runs' scatter
-	// explains. It is NaN when there is no scatter to judge by.
+	Defined   bool // it takes two points
+	Intercept float64
+	Slope     Interval // Welch's, which takes two runs at every point
+	// LackOfFitP is small when the means stray from every straight line by more than the runs'
+	// scatter explains. It is NaN without three points of minShapeRuns each.
 	LackOfFitP float64
 
-	slopeError, lackOfFitF float64
+	slopeError float64
+	lackOfFit  fStatistic
 }
 
 // FitLine fits a line to the samples.
 func FitLine(s Samples) Line {
-	l := fit(s, s.Xs())
-	if len(s) < 3 {
-		return Line{Runs: l.Runs, Points: l.Points}
+	nan := math.NaN()
+	l := Line{Slope: Interval{nan, nan, nan}, LackOfFitP: nan}
+	p := s.points()
+	if len(p.xs) < 2 {
+		return l
+	}
+	intercept, slope := stat.LinearRegression(p.xs, p.means, p.runs, false)
+	if math.IsNaN(intercept) || math.IsInf(intercept, 0) {
+		return l
+	}
+	l.Defined, l.Intercept = true, intercept
+
+	// The slope is a weighted sum of the means, so its variance is a weighted sum of theirs.
+	centre, spread := moments(p.xs, p.runs)
+	shares := make([]float64, len(p.xs))
+	for i, x := range p.xs {
+		weight := p.runs[i] * (x - centre) / spread
+		shares[i] = weight * weight * p.variances[i]
+	}
+	l.Slope = welch(slope, shares, p.runs)
+	l.slopeError = math.Sqrt(floats.Sum(shares))
+
+	if len(p.xs) >= 3 && slices.Min(p.runs) >= minShapeRuns && l.slopeError > 0 {
+		l.lackOfFit = welchJames(p)
+		l.LackOfFitP = l.lackOfFit.p()
 	}
 	return l
 }
 
-// fit fits a line to the samples at some of their x values.
-func fit(s Samples, points []float64) Line {
-	var xs, ys []float64
-	scatter := 0.0 // squared distances from each point's mean
-	for _, x := range points {
-		mean := stat.Mean(s[x], nil)
-		for _, y := range s[x] {
-			xs, ys = append(xs, x), append(ys, y)
-			scatter += (y - mean) * (y - mean)
-		}
-	}
-	undefined := Line{Runs: len(ys), Points: len(points)}
-	if len(ys) < 3 || slices.Min(ys) == slices.Max(ys) {
-		return undefined
-	}
-
-	l := undefined
-	l.Intercept, l.Slope = stat.LinearRegression(xs, ys, nil, false)
-	l.R2 = stat.RSquared(xs, ys, nil, l.Intercept, l.Slope)
-	residual := 0.0
-	for i, y := range ys {
-		residual += math.Pow(y-l.At(xs[i]), 2)
-	}
-	n := float64(len(ys))
-	l.slopeError = math.Sqrt(residual / (n - 2) / (stat.Variance(xs, nil) * (n - 1)))
-	l.Low = l.Slope - criticalT(n-2)*l.slopeError
-	l.High = l.Slope + criticalT(n-2)*l.slopeError
-	if sum := l.Low + l.High + l.R2; math.IsNaN(sum) || math.IsInf(sum, 0) {
-		return undefined
-	}
-	l.Defined = true
-	l.testLackOfFit(residual, scatter)
-	return l
+// moments returns the weighted mean of xs, and their weighted sum of squared distances from it.
+func moments(xs, weights []float64) (centre, spread float64) {
+	centre, variance := stat.PopMeanVariance(xs, weights)
+	return centre, variance * floats.Sum(weights)
 }
 
-func (l *Line) testLackOfFit(residual, scatter float64) {
-	const roundingShare = 1e-12
-	l.lackOfFitF, l.LackOfFitP = math.NaN(), math.NaN()
-	if l.Points < 3 || scatter <= roundingShare*residual {
-		return
+type fStatistic struct {
+	value float64
+	distuv.F
+}
+
+func (f fStatistic) p() float64 { return f.Survival(f.value) }
+
+// welchJames tests whether the means lie on a line, with each point weighted by its own precision.
+// It is Welch's analysis of variance, as Johansen (1980) extended it to any linear model.
+func welchJames(p points) fStatistic {
+	weights := make([]float64, len(p.xs))
+	for i, variance := range p.variances {
+		weights[i] = 1 / variance
 	}
-	f := distuv.F{D1: float64(l.Points - 2), D2: float64(l.Runs - l.Points)}
-	l.lackOfFitF = max(residual-scatter, 0) / f.D1 / (scatter / f.D2)
-	l.LackOfFitP = f.Survival(l.lackOfFitF)
+	intercept, slope := stat.LinearRegression(p.xs, p.means, weights, false)
+	centre, spread := moments(p.xs, weights)
+	total := floats.Sum(weights)
+	var misfit, doubt float64 // doubt grows as the weights rest on fewer runs
+	for i, x := range p.xs {
+		residual := p.means[i] - intercept - slope*x
+		misfit += weights[i] * residual * residual
+		leverage := weights[i] * (1/total + (x-centre)*(x-centre)/spread)
+		doubt += (1 - leverage) * (1 - leverage) / (p.runs[i] - 1)
+	}
+	freedom := float64(len(p.xs) - 2)
+	scale := freedom + 2*doubt - 6*doubt/(freedom+2)
+	return fStatistic{misfit / scale, distuv.F{D1: freedom, D2: freedom * (freedom + 2) / (3 * doubt)}}
 }
 
 // At is the line's value at x.
-func (l Line) At(x float64) float64 { return l.Intercept + l.Slope*x }
+func (l Line) At(x float64) float64 { return l.Intercept + l.Slope.Mean*x }
 
-// Holds reports whether the slope's interval holds a value.
-func (l Line) Holds(slope float64) bool { return l.Low <= slope && slope <= l.High }
-
-func (l Line) slope() Interval {
-	if !l.Defined {
-		return Interval{math.NaN(), math.NaN(), math.NaN()}
-	}
-	return Interval{l.Slope, l.Low, l.High}
-}
-
-func (l Line) seeds() float64 { return float64(l.Runs) / float64(l.Points) }
-
-// growthToExclude is how many times the runs it takes for the slope's interval to exclude a value,
-// four times in five, if the slope is what it seems.
-func (l Line) growthToExclude(slope float64) float64 {
-	if !l.Defined {
-		return math.Inf(1)
-	}
+// growthToSlope is how many times the runs it takes for the slope's interval to exclude zero, four
+// times in five, if the slope is what it seems.
+func (l Line) growthToSlope() float64 {
 	const power = 0.8
 	errors := distuv.UnitNormal.Quantile((1+confidence)/2) + distuv.UnitNormal.Quantile(power)
-	shrinkage := errors * l.slopeError / (l.Slope - slope)
+	shrinkage := errors * l.slopeError / l.Slope.Mean
 	return shrinkage * shrinkage
 }
 
 // growthToBend is how many times the runs it takes to reject the line, if the means stray as they
 // seem to. F's excess over 1 grows with the runs.
 func (l Line) growthToBend() float64 {
-	if !(l.lackOfFitF > 1) {
-		return math.Inf(1)
-	}
 	const step, most = 1.05, 1e4
-	for growth := 1.0; growth < most; growth *= step {
-		f := distuv.F{D1: float64(l.Points - 2), D2: growth*float64(l.Runs) - float64(l.Points)}
-		if f.Survival(1+growth*(l.lackOfFitF-1)) < bentBelow {
+	now := l.lackOfFit
+	for growth := 1.0; growth < most && now.value > 1; growth *= step {
+		if (fStatistic{1 + growth*(now.value-1), distuv.F{D1: now.D1, D2: growth * now.D2}}).p() < bentBelow {
 			return growth
 		}
 	}
 	return math.Inf(1)
-}
-
-func (l Line) String() string {
-	if !l.Defined {
-		return "no fit: it takes three settings, and results that differ"
-	}
-	return fmt.Sprintf("slope %s, R² %.2f, %d runs", l.slope(), l.R2, l.Runs)
 }

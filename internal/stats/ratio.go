@@ -56,13 +56,19 @@ func FitRatio(distances []float64) (r float64, ok bool) {
 	return math.Exp(slope), true
 }
 
-// Nulls returns what FitRatio gives over that many episodes for weights that do not converge at all:
-// ones that drift in a straight line, and ones that walk at random.
-func Nulls(episodes int) (drift, walk float64, ok bool) {
-	distances := make([]float64, episodes)
-	for t := range distances {
-		distances[t] = float64(episodes - t)
+// PlainRate is the mean factor by which some distances shrink from one to the next.
+func PlainRate(distances []float64) float64 {
+	last := len(distances) - 1
+	if last < 1 || !(distances[0] > 0) {
+		return math.NaN()
 	}
-	drift, ok = FitRatio(distances)
-	return drift, math.Sqrt(drift), ok
+	return math.Pow(distances[last]/distances[0], 1/float64(last))
+}
+
+// PlainRateNulls returns the PlainRate of the distances from the final weights at the start of each
+// episode, for weights that do not converge at all: ones that drift in a straight line, and ones
+// that walk at random.
+func PlainRateNulls(episodes int) (drift, walk float64) {
+	drift = math.Pow(1/float64(episodes), 1/float64(episodes-1))
+	return drift, math.Sqrt(drift)
 }

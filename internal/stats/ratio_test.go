@@ -6,8 +6,8 @@ import (
 	"testing"
 )
 
-// estimate sketches weights that move by step(t) along one direction, or along a new one each time.
-func estimate(t *testing.T, episodes int, walk bool, step func(t int) float64) float64 {
+// distancesFromLast sketches weights that move by step(t) along one direction, or along a new one each time.
+func distancesFromLast(episodes int, walk bool, step func(t int) float64) []float64 {
 	weights, sketches := make([]float32, 10_000), make([]Sketch, episodes+1)
 	for episode := range sketches {
 		direction := rand.New(rand.NewPCG(1, 1))
@@ -21,23 +21,21 @@ func estimate(t *testing.T, episodes int, walk bool, step func(t int) float64) f
 		sketches[episode].Take(weights)
 	}
 	var distances []float64
-	for i := range sketches {
+	for i := range episodes {
 		distances = append(distances, sketches[i].Distance(&sketches[episodes]))
 	}
-	r, ok := FitRatio(distances)
-	if !ok {
-		t.Fatal("no fit")
-	}
-	return r
+	return distances
 }
 
 func TestAPlantedRateAndBothNullsAreFound(t *testing.T) {
-	drift, walk, _ := Nulls(200)
+	drift, walk := PlainRateNulls(200)
 	even := func(int) float64 { return 1 }
+	fitted, _ := FitRatio(distancesFromLast(200, false, func(t int) float64 { return math.Pow(0.95, float64(t)) }))
 	for name, c := range map[string][3]float64{
-		"decay": {estimate(t, 200, false, func(t int) float64 { return math.Pow(0.95, float64(t)) }), 0.95, 0.004},
-		"drift": {estimate(t, 200, false, even), drift, 1e-5},
-		"walk":  {estimate(t, 200, true, even), walk, 3e-4},
+		"decay":           {fitted, 0.95, 0.004},
+		"drift":           {PlainRate(distancesFromLast(200, false, even)), drift, 1e-5},
+		"walk":            {PlainRate(distancesFromLast(200, true, even)), walk, 3e-4},
+		"the walk's null": {walk, 0.9868, 1e-4},
 	} {
 		if math.Abs(c[0]-c[1]) > c[2] {
 			t.Errorf("%s: got %.5f, want %.5f", name, c[0], c[1])

@@ -12,7 +12,7 @@ import (
 )
 
 // measureNames are the measures of a run on Breakout. None of them knows W*.
-var measureNames = [...]string{"q_rate", "weight_rate", "rate"}
+var measureNames = [...]string{"q_rate", "weight_rate", "plain rate"}
 
 type reading struct {
 	truth    float64
@@ -31,7 +31,8 @@ func (o outcome) measures() [len(measureNames)]float64 {
 		qValues = append(qValues, q)
 		weights = append(weights, w[:])
 	}
-	return [...]float64{fittedRate(qValues), fittedRate(weights), ratio(o.distancesFrom(&o.path[len(o.path)-1]))}
+	last := len(o.path) - 1
+	return [...]float64{fittedRate(qValues), fittedRate(weights), stats.PlainRate(o.distancesFrom(&o.path[last])[:last])}
 }
 
 func fittedRate(series stats.Series) float64 {
@@ -88,7 +89,7 @@ func (s *study) calibration() page.Section {
 }
 
 func (s *study) calibrate(c calibrationCase) (figure chart.Chart, rows [][]string) {
-	figure = chart.Chart{Title: c.title, X: "true rate", Y: "measured rate", LegendBelow: true}
+	figure = chart.Chart{Title: c.title, X: "true rate", Y: "measured rate"}
 	for color, name := range measureNames {
 		figure.Series = append(figure.Series, chart.Series{Label: name, Style: chart.Marks, Color: color})
 	}

@@ -76,11 +76,12 @@ func (s *study) sampling() page.Section {
 	const fewestSamples = 500
 	errors := stats.Samples{}
 	for t := base; t.samples >= fewestSamples; t.samples /= 2 {
-		errors[1/math.Sqrt(float64(t.samples))] = repeat(s, t, s.Seeds, finalError)
+		errors[float64(t.samples)] = repeat(s, t, s.Seeds, finalError)
 	}
-	s.findings = append(s.findings, stats.RisesLinearlyThroughout("The final error rises linearly with 1/√N", errors))
-	c := chart.Chart{Title: "Final error against buffer size", X: "1/√N", Y: distanceAxis, LegendLeft: true}
-	c.AddTrend("independent samples", 0, errors)
+	trend := stats.Trend{Samples: errors, Setting: "N", Form: stats.SampleForms[0]}
+	s.findings = append(s.findings, trend.IsLinear("The final error rises linearly with 1/√N", stats.SampleForms[1:]...))
+	c := chart.Chart{Title: "Final error against buffer size", X: "1/√N", Y: distanceAxis}
+	c.AddTrend("independent samples", 0, errors.Against(trend.Form.Of))
 	return page.Section{Heading: "Sample complexity", Charts: []chart.Chart{c}}
 }
 
@@ -124,11 +125,12 @@ func (s *study) exploration() page.Section {
 		rates[t.cEpsilon] = repeat(s, t, explorationRuns*s.Seeds, shrinkage)
 		predicted.Points = append(predicted.Points, chart.Point{X: t.cEpsilon, Y: bound(t)})
 	}
-	s.findings = append(s.findings, stats.RisesLinearly("The rate rises linearly with c_ε", rates))
+	trend := stats.Trend{Samples: rates, Setting: "c_ε", Form: stats.Linear("c_ε")}
+	s.findings = append(s.findings, trend.IsLinear("The rate rises linearly with c_ε"))
 	measured := chart.Series{Label: "measured", Style: chart.Marks, Points: chart.Means(rates)}
 	return page.Section{
 		Heading: "Exploration",
-		Charts:  []chart.Chart{{Title: "Rate against exploration", X: "c_ε", Y: "rate in one loop", LegendLeft: true, Series: []chart.Series{predicted, measured}}},
+		Charts:  []chart.Chart{{Title: "Rate against exploration", X: "c_ε", Y: "rate in one loop", Series: []chart.Series{predicted, measured}}},
 		Text: []string{fmt.Sprintf("c_ε covers the theorem's range, up to (1−γ)². Each point has %d runs of one loop. They start %.1f%% of ‖W*‖ away, where schedule (68) "+
 			"reaches ε = 1 only at the largest c_ε. The theorem bounds the rate from above, so a rate that does not follow the bound's slope can still obey it.",
 			explorationRuns*s.Seeds, 100*t.startShare)},

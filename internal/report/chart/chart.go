@@ -30,51 +30,36 @@ type Point struct{ X, Y, Spread float64 }
 type Series struct {
 	Label  string // empty keeps it out of the legend
 	Style  Style
-	Color  int // an index into the palette or the Shades, or Grey
+	Color  int // an index into the palette or the Shades, or Grey or Black
 	Points []Point
 }
 
-// Level is a labelled horizontal line, or a band if To is above From.
+// Level is a horizontal line. Its label stands to the right of the data.
 type Level struct {
-	Label                 string
-	From, To              float64
-	LabelLeft, LabelBelow bool
-}
-
-// Note is two lines of text at the foot of the chart.
-type Note struct {
-	X    float64
-	Text string
+	Label      string
+	Y          float64
+	LabelBelow bool
 }
 
 // Chart is a set of series on common axes.
 type Chart struct {
-	Title, X, Y             string
-	LogY, Large             bool
-	LegendLeft, LegendBelow bool
-	RightRoom               float64  // a share of the X range to leave free, for the labels of Levels
-	Categories              []string // if set, the names of X = 0, 1, 2…
-	Shades                  int      // if set, the colours are this many steps from light to dark, for values that have an order
-	Series                  []Series
-	Levels                  []Level
-	Notes                   []Note
-	NotesTitle              string
+	Title, X, Y string
+	LogY, Large bool
+	Categories  []string           // if set, the names of X = 0, 1, 2…
+	XLabels     map[float64]string // if set, the only ticks on the X axis
+	Shades      int                // if set, the colours are this many steps from light to dark, for values that have an order
+	Series      []Series
+	Levels      []Level
 }
 
-func (c Chart) plot() *plot.Plot {
+func (c Chart) plot() (*plot.Plot, legend) {
 	p := plot.New()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = c.Title, c.X, c.Y
-	for _, style := range []*text.Style{&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
+	for _, style := range []*text.Style{&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label} {
 		sans(style, 9)
 	}
 	sans(&p.Title.TextStyle, 12)
 	p.Title.Padding, p.X.Label.Padding, p.Y.Label.Padding = 8, 4, 4
-	p.Legend.Top, p.Legend.Left = !c.LegendBelow, c.LegendLeft
-	p.Legend.XOffs = 4
-	p.Legend.Padding = 2
-	if !c.LegendLeft {
-		p.Legend.XOffs = -4
-	}
 	p.X.Tick.Marker, p.Y.Tick.Marker = ticks{}, ticks{}
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = color.Gray{232}, color.Gray{232}
@@ -83,7 +68,7 @@ func (c Chart) plot() *plot.Plot {
 	for _, level := range c.Levels {
 		p.Add(level)
 	}
-	legendRows := 0
+	var entries legend
 	for _, s := range c.Series {
 		s.Points = slices.DeleteFunc(slices.Clone(s.Points), func(at Point) bool {
 			sum := at.X + at.Y + at.Spread
@@ -92,27 +77,26 @@ func (c Chart) plot() *plot.Plot {
 		if len(s.Points) == 0 {
 			continue
 		}
-		if s.Label != "" {
-			legendRows++
+		if drawn := s.addTo(p, c); s.Label != "" {
+			entries = append(entries, legendEntry{s.Label, drawn})
 		}
-		s.addTo(p, c)
 	}
-	p.Add(notes{c.NotesTitle, c.Notes})
-	c.frame(p, legendRows)
-	return p
+	c.frame(p)
+	return p, entries
 }
 
-// frame widens the axes a little, and leaves room for the notes and for a short legend at the top.
-func (c Chart) frame(p *plot.Plot, legendRows int) {
-	const mostRows = 3 // a longer legend is for curves, which leave a corner free
-	side, foot, top := 0.02, 0.04, 0.08
-	if !c.LegendBelow && legendRows <= mostRows {
-		top += 0.08 * float64(legendRows)
+// frame widens the axes a little, and leaves room for the levels' labels.
+func (c Chart) frame(p *plot.Plot) {
+	const side, foot, top = 0.03, 0.07, 0.07
+	var labelWidth vg.Length
+	for _, level := range c.Levels {
+		labelWidth = max(labelWidth, labelStretch*p.Y.Tick.Label.Width(level.Label))
 	}
-	if len(c.Notes) > 0 {
-		side, foot = 0.05, 0.22
+	dataWidth := c.size().X - legendIndent - labelWidth
+	p.X.Min, p.X.Max = widen(p.X.Min, p.X.Max, side, side+float64(labelWidth/dataWidth)*(1+2*side))
+	if c.XLabels != nil {
+		p.X.Tick.Marker = labelledTicks(c.XLabels)
 	}
-	p.X.Min, p.X.Max = widen(p.X.Min, p.X.Max, side, side+c.RightRoom)
 	if c.Categories != nil {
 		p.X.Min, p.X.Max = -0.5, float64(len(c.Categories))-0.5
 		p.X.Tick.Marker = categoryTicks(c.Categories)

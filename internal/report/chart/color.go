@@ -5,8 +5,11 @@ import (
 	"image/color"
 )
 
-// Grey is the colour of what is only there for reference.
-const Grey = -1
+// The colours outside the palette.
+const (
+	Grey  = -1 // for what is only there for reference
+	Black = -2 // for data among coloured fits
+)
 
 var grey = color.NRGBA{105, 110, 120, 255}
 
@@ -22,6 +25,8 @@ func (c Chart) color(index int) color.NRGBA {
 	switch {
 	case index == Grey:
 		return grey
+	case index == Black:
+		return color.NRGBA{30, 30, 35, 255}
 	case c.Shades < 2:
 		return palette[index%len(palette)]
 	}

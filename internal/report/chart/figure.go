@@ -13,7 +13,10 @@ import (
 // A Figure is charts side by side, in one picture.
 type Figure []Chart
 
-// size is in points.
+// legendIndent is about the width of the Y axis.
+const legendIndent vg.Length = 50
+
+// size is in points, without the legend.
 func (c Chart) size() vg.Point {
 	if c.Large {
 		return vg.Point{X: 520, Y: 350}
@@ -24,7 +27,8 @@ func (c Chart) size() vg.Point {
 func (f Figure) size() (width, height vg.Length) {
 	for _, c := range f {
 		width += c.size().X
-		height = max(height, c.size().Y)
+		_, entries := c.plot()
+		height = max(height, c.size().Y+entries.height(c.size().X-legendIndent)+4)
 	}
 	return width, height
 }
@@ -47,7 +51,9 @@ func (f Figure) draw(canvas vg.CanvasWriterTo) ([]byte, error) {
 	panel.FillPolygon(color.White, []vg.Point{{}, {X: width}, {X: width, Y: height}, {Y: height}})
 	for _, c := range f {
 		panel.Max.X = panel.Min.X + c.size().X
-		c.plot().Draw(draw.Crop(panel, 6, -14, 6, -8))
+		p, entries := c.plot()
+		p.Draw(draw.Crop(panel, 6, -14, height-c.size().Y+6, -8))
+		entries.draw(draw.Crop(panel, legendIndent, 0, 0, -c.size().Y))
 		panel.Min.X = panel.Max.X
 	}
 	var out bytes.Buffer

@@ -11,7 +11,8 @@ import (
 
 var dashes = []vg.Length{4, 3}
 
-func (s Series) addTo(p *plot.Plot, c Chart) {
+// addTo returns what stands for the series in a legend.
+func (s Series) addTo(p *plot.Plot, c Chart) plot.Thumbnailer {
 	xys := make(plotter.XYs, len(s.Points))
 	spreads := make(plotter.YErrors, len(s.Points))
 	outline := make(plotter.XYs, 2*len(s.Points)) // along the top of the band, and back along its foot
@@ -53,59 +54,29 @@ func (s Series) addTo(p *plot.Plot, c Chart) {
 		drawn = &plotter.Line{XYs: xys, LineStyle: stroke}
 	}
 	p.Add(drawn)
-	if s.Label != "" {
-		p.Legend.Add(s.Label, drawn)
-	}
+	return drawn
 }
+
+// labelStretch allows for a browser that sets a label in a wider font.
+const labelStretch = 1.125
 
 // DataRange implements plot.DataRanger.
 func (l Level) DataRange() (xMin, xMax, yMin, yMax float64) {
-	return math.Inf(1), math.Inf(-1), l.From, max(l.From, l.To)
+	return math.Inf(1), math.Inf(-1), l.Y, l.Y
 }
 
 // Plot implements plot.Plotter.
 func (l Level) Plot(c draw.Canvas, p *plot.Plot) {
-	_, y := p.Transforms(&c)
-	from := y(l.From)
+	_, toY := p.Transforms(&c)
+	y := toY(l.Y)
+	c.StrokeLine2(draw.LineStyle{Color: grey, Width: 0.8, Dashes: dashes}, c.Min.X, y, c.Max.X, y)
 	style := p.Y.Tick.Label
 	style.Color = grey
-	style.XAlign, style.YAlign = draw.XRight, draw.YBottom
-	if l.To > l.From {
-		to := y(l.To)
-		c.FillPolygon(faded(grey, 30), []vg.Point{{X: c.Min.X, Y: from}, {X: c.Max.X, Y: from}, {X: c.Max.X, Y: to}, {X: c.Min.X, Y: to}})
-	} else {
-		c.StrokeLine2(draw.LineStyle{Color: style.Color, Width: 0.8, Dashes: dashes}, c.Min.X, from, c.Max.X, from)
-	}
-	// A browser may set the label in a wider font.
-	at := vg.Point{X: c.Max.X - style.Width(l.Label)/8, Y: from + 2}
-	if l.LabelLeft {
-		at.X = c.Min.X + 2
-		style.XAlign = draw.XLeft
-	}
+	style.XAlign, style.YAlign = draw.XLeft, draw.YBottom
+	at := vg.Point{X: c.Max.X - labelStretch*style.Width(l.Label), Y: y + 1}
 	if l.LabelBelow {
-		at.Y = from - 3
+		at.Y = y - 2
 		style.YAlign = draw.YTop
 	}
 	c.FillText(style, at, l.Label)
-}
-
-type notes struct {
-	title string
-	all   []Note
-}
-
-func (n notes) Plot(c draw.Canvas, p *plot.Plot) {
-	if len(n.all) == 0 {
-		return
-	}
-	x, _ := p.Transforms(&c)
-	style := p.X.Tick.Label
-	style.Color = grey
-	style.Font.Size = 7
-	style.YAlign = draw.YBottom
-	foot := c.Min.Y + 2
-	for _, note := range n.all {
-		c.FillText(style, vg.Point{X: x(note.X), Y: foot}, note.Text)
-	}
-	c.FillText(style, vg.Point{X: c.Center().X, Y: foot + style.Height(n.all[0].Text) + 3}, n.title)
 }

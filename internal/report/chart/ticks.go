@@ -1,7 +1,9 @@
 package chart
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -44,6 +46,13 @@ func (t ticks) Ticks(low, high float64) (all []plot.Tick) {
 func categoryTicks(names []string) (all plot.ConstantTicks) {
 	for i, name := range names {
 		all = append(all, plot.Tick{Value: float64(i), Label: name})
+	}
+	return all
+}
+
+func labelledTicks(labels map[float64]string) (all plot.ConstantTicks) {
+	for _, x := range slices.Sorted(maps.Keys(labels)) {
+		all = append(all, plot.Tick{Value: x, Label: labels[x]})
 	}
 	return all
 }

@@ -20,6 +20,7 @@ type Page struct {
 // Section shows its parts in this order; any may be empty.
 type Section struct {
 	Heading string
+	Lead    string
 	Legend  []string // what each of the charts' colours stands for
 	Charts  []chart.Chart
 	Table   [][]string // the first row is the header

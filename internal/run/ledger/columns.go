@@ -22,6 +22,10 @@ const (
 	format       = 1
 )
 
+// retiredColumn is a measure that stored tables may have. It is kept like a column of the user's,
+// and is no slip for q_rate.
+const retiredColumn = "rate"
+
 type textColumn struct {
 	name  string
 	value *string
@@ -94,7 +98,7 @@ func parseSheet(data []byte, ours []string, required ...string) (sheet, error) {
 		return there
 	})
 	for _, i := range s.own {
-		if meant, slip := settings.Slip(t.Header[i], missing); slip {
+		if meant, slip := settings.Slip(t.Header[i], missing); slip && settings.Fold(t.Header[i]) != retiredColumn {
 			return sheet{}, fmt.Errorf("it has a column %.64q and no column %s: correct the name or, if the column is your own, give it one less like that", t.Header[i], meant)
 		}
 	}

@@ -16,7 +16,6 @@ func FromRun(dir *rundir.Dir, result *rundir.Result) (Row, error) {
 		Steps: float64(result.Steps), Episodes: float64(result.Episodes), Games: float64(result.Games),
 		Seconds:   rounded(&result.Seconds, 1),
 		TestScore: rounded(&result.Test.Mean, scoreDigits), TestStd: rounded(&result.Test.Std, scoreDigits),
-		Rate:  rounded(result.Rate, rateDigits),
 		QRate: rounded(result.QRate, rateDigits), QRateR2: rounded(result.QRateR2, scoreDigits),
 		WeightRate: rounded(result.WeightRate, rateDigits), WeightRateR2: rounded(result.WeightRateR2, scoreDigits),
 	}

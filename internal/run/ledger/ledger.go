@@ -36,7 +36,7 @@ type Row struct {
 	Version, StopReason string
 	// NaN where unknown.
 	Steps, Episodes, Games, Seconds, TestScore, TestStd float64
-	Rate, QRate, QRateR2, WeightRate, WeightRateR2      float64
+	QRate, QRateR2, WeightRate, WeightRateR2            float64
 
 	Curve     []Episode
 	TestGames []TestGame
@@ -52,7 +52,7 @@ func (r *Row) texts() []textColumn {
 func (r *Row) numbers() []numberColumn {
 	return []numberColumn{
 		{"steps", &r.Steps}, {"episodes_done", &r.Episodes}, {"games", &r.Games}, {"seconds", &r.Seconds},
-		{"test_score", &r.TestScore}, {"test_std", &r.TestStd}, {"rate", &r.Rate},
+		{"test_score", &r.TestScore}, {"test_std", &r.TestStd},
 		{"q_rate", &r.QRate}, {"q_rate_r2", &r.QRateR2}, {"weight_rate", &r.WeightRate}, {"weight_rate_r2", &r.WeightRateR2},
 	}
 }
@@ -206,7 +206,6 @@ func Gaps(rows []Row) (gaps []string) {
 			"grid":        row.Grid == "",
 			"q_rate":      math.IsNaN(row.QRate) && !math.IsNaN(row.QRateR2),
 			"weight_rate": math.IsNaN(row.WeightRate) && !math.IsNaN(row.WeightRateR2),
-			"rate":        math.IsNaN(row.Rate) && !math.IsNaN(row.WeightRate),
 		} {
 			if empty && row.source != "" {
 				gaps = append(gaps, fmt.Sprintf("%s has no %s, so it is left out of what needs that", row.source, column))

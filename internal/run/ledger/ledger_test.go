@@ -18,7 +18,7 @@ func written(t testing.TB, rows []Row) string {
 }
 
 func twoRows() []Row {
-	rows := []Row{{Grid: "a", Config: config.Default(), Steps: 4e5, TestScore: 31.5, Rate: math.NaN()}, {Grid: "a", Config: config.Default(), Rate: 0.99}}
+	rows := []Row{{Grid: "a", Config: config.Default(), Steps: 4e5, TestScore: 31.5, QRate: math.NaN()}, {Grid: "a", Config: config.Default(), QRate: 0.99}}
 	rows[1].Config.LearningRate = 1e-5
 	return rows
 }
@@ -30,7 +30,7 @@ func TestRowsComeBackAfterASpreadsheet(t *testing.T) {
 		"as written":     file,
 		"Excel":          "\ufeff" + strings.NewReplacer("\n", "\r\n", "1e-05", "1.00E-05").Replace(file) + ",,,\r\n",
 		"semicolons":     strings.ReplaceAll(file, ",", ";"),
-		"R or pandas":    strings.NewReplacer(",,breakout", ",NA,breakout", "\n1,", "\n1.0,").Replace(file),
+		"R or pandas":    strings.NewReplacer(",31.5,0,,", ",31.5,0,NA,", "\n1,", "\n1.0,").Replace(file),
 		"typed header":   strings.NewReplacer("learning_rate", "Learning-Rate", "test_score", "Test Score").Replace(file),
 		"decimal commas": "My sweep\n" + strings.NewReplacer(",", ";", ".", ",", "400000", "400.000", ",32,", ";32,000;").Replace(file),
 		"rows twice":     file + body,
@@ -77,6 +77,13 @@ func TestTheUsersColumnsAreKeptInEveryTable(t *testing.T) {
 		if !slices.EqualFunc(lines, want, strings.HasSuffix) {
 			t.Errorf("%s is %q", name, lines)
 		}
+	}
+}
+
+func TestAStoredTableKeepsItsRate(t *testing.T) {
+	dir := folderWith(t, map[string]string{File: "format,seed,steps,test_score,rate\n1,0,5,1,0.9925\n"})
+	if got := written(t, testkit.Must(Read(dir))(t)); !strings.Contains(got, ",rate\n") || !strings.HasSuffix(got, ",0.9925\n") {
+		t.Errorf("got %q", got)
 	}
 }
 

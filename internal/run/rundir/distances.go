@@ -8,7 +8,6 @@ import (
 
 // Rates say how fast a run converged. One that could not be measured is nil.
 type Rates struct {
-	Rate         *float64 `json:"rate,omitempty"` // of the distance from the last weights
 	QRate        *float64 `json:"q_rate,omitempty"`
 	QRateR2      *float64 `json:"q_rate_r2,omitempty"`
 	WeightRate   *float64 `json:"weight_rate,omitempty"`

@@ -34,9 +34,6 @@ func (r *run) measureRates() (rundir.Rates, error) {
 	}
 
 	rates := rundir.Rates{WeightRate: weights.rate, WeightRateR2: weights.r2, QRate: q.rate, QRateR2: q.r2}
-	if fitted, ok := stats.FitRatio(weights.fromLast); ok {
-		rates.Rate = &fitted
-	}
 	return rates, r.dir.WriteDistances(rundir.Distances{
 		Weights: weights.fromLast, WeightsFromLimit: weights.fromLimit, Q: q.fromLast, QFromLimit: q.fromLimit,
 	})
