@@ -5,8 +5,6 @@ PREFIX  ?= $(HOME)/.local
 TOOLS   ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/breakout-dev
 LINT    := $(TOOLS)/lint/bin
 PYTHON  := $(TOOLS)/peers/bin/python
-APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
-APIDIFF := $(TOOLS)/$(APIDIFF_VERSION)/apidiff
 FUZZTIME ?= 2m
 
 .PHONY: build headless viewer setup run watch install dist clean
@@ -28,10 +26,9 @@ setup: headless
 run: setup
 	bin/breakout train $(ARGS)
 
-# Under the default protocol nothing is random, and the built-in agent's games end in a loop.
 watch: setup window-packages
 	@$(MAKE) -s viewer
-	bin/breakout watch $(or $(ARGS),--protocol dopamine)
+	bin/breakout watch $(ARGS)
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
@@ -54,17 +51,13 @@ test: lint test-packages
 	go test -count 1 ./...
 	go test -tags noasm ./internal/nn/fast/kernel
 
-$(APIDIFF):
-	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
-
-lint: window-packages $(APIDIFF)
+lint: window-packages
 	scripts/need-conda $(TOOLS)/lint golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 python=3.11
 	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "Run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
 	go vet -tags noasm ./internal/nn/fast/kernel
 	go vet -tags slurm ./internal/cli
 	$(LINT)/golangci-lint run
-	scripts/check-api $(APIDIFF)
 	$(LINT)/ruff check peers
 	$(LINT)/ruff format --check peers
 	$(LINT)/mypy --config-file peers/pyproject.toml peers

@@ -165,9 +165,10 @@ func (a *Agent) decayWeights(updates int) {
 	a.backend.Import(nn.Online, weights)
 }
 
-// blendAverage keeps a plain mean at first, so that the initial weights leave no trace.
+// blendAverage starts after the first update, and keeps a plain mean at first, so that the initial
+// weights leave no trace.
 func (a *Agent) blendAverage() {
-	if a.average == nil {
+	if a.average == nil || a.counters.Updates == 0 {
 		return
 	}
 	a.counters.Averaged++
@@ -177,10 +178,10 @@ func (a *Agent) blendAverage() {
 	}
 }
 
-// Model returns a copy of the online network, or of its average if the settings ask for one.
+// Model returns a copy of the online network, or of its average once there is one.
 func (a *Agent) Model() *Model {
 	weights := a.average
-	if weights == nil {
+	if a.counters.Averaged == 0 {
 		weights = a.Weights()
 	}
 	return &Model{file: modelfile.Model{Game: a.game, Shape: a.shape, Weights: slices.Clone(weights)}}

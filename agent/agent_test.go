@@ -160,6 +160,21 @@ func TestTheModelIsTheAverageOfTheTargetCopies(t *testing.T) {
 	}
 }
 
+func TestTheAverageLeavesOutUntrainedWeights(t *testing.T) {
+	s := small()
+	s.AverageCopies, s.BufferSize, s.WarmupSteps = 50, 1000, 3*s.TargetPeriodSteps
+	game := newSession(t, &testkit.Catch{}, s, 1)
+	initial := slices.Clone(game.Weights())
+	// Before the first copy of trained weights, and at it.
+	for _, steps := range []int{s.WarmupSteps + s.TargetPeriodSteps/2, s.TargetPeriodSteps / 2} {
+		game.play(steps, 0.5)
+		model := game.Model().file.Weights
+		if slices.Equal(model, initial) || !slices.EqualFunc(model, game.Weights(), func(a, b float32) bool { return max(a-b, b-a) < 1e-7 }) {
+			t.Errorf("at step %d the model is not the latest weights", game.counters.Steps)
+		}
+	}
+}
+
 func TestWeightDecayShrinksTheWeightsAtATargetCopy(t *testing.T) {
 	s := small()
 	s.WeightDecay = 40

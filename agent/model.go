@@ -5,7 +5,11 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
 
+	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/modelfile"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/sys/errkind"
@@ -29,6 +33,25 @@ func (m *Model) Actions() int { return m.file.Shape.Actions }
 func (m *Model) Head() (name string, layers, width int) {
 	return m.file.Shape.Head, m.file.Shape.Layers, m.file.Shape.Width
 }
+
+// FrameSkip is how many frames an action lasted when the model learnt. Other libraries' files cannot
+// tell, and then it is the usual number.
+func (m *Model) FrameSkip() (frames int, known bool) {
+	if m.file.FrameSkip < 1 {
+		return env.FramesPerStep, m.file.FrameSkip != modelfile.UnknownFrameSkip
+	}
+	return m.file.FrameSkip, true
+}
+
+// WithFrameSkip returns the same network, known to have learnt with that many frames in a step.
+func (m *Model) WithFrameSkip(frames int) *Model {
+	told := *m
+	told.file.FrameSkip = frames
+	return &told
+}
+
+// Assumptions lists what ImportModel had to assume about the file.
+func (m *Model) Assumptions() []string { return slices.Clone(m.file.Assumptions) }
 
 // Save writes the model as a safetensors file. A reader sees the old file or the whole new one.
 func (m *Model) Save(path string) error { return folder.WriteFile(path, m.Encode) }
@@ -65,9 +88,23 @@ func ImportModel(path, game string, actions int) (*Model, error) {
 	if actions < 1 || actions > nn.MaxActions {
 		return nil, errkind.Errorf(ErrSettings, "%d actions: a game has 1 to %d", actions, nn.MaxActions)
 	}
+	settings, err := settingsBeside(path)
+	if err != nil {
+		return nil, err
+	}
 	return load(path, func(r io.ReaderAt, size int64) (modelfile.Model, error) {
-		return modelfile.Import(r, size, game, actions)
+		return modelfile.Import(r, size, settings, game, actions)
 	})
+}
+
+// settingsBeside reads the other half of an unpacked Stable-Baselines3 zip, if path is in one.
+func settingsBeside(path string) ([]byte, error) {
+	path, _ = filepath.EvalSymlinks(path) // load reports a path that leads nowhere
+	settings := filepath.Join(filepath.Dir(path), modelfile.SettingsFile)
+	if info, err := os.Stat(settings); filepath.Base(path) == modelfile.PolicyFile && err == nil && !info.IsDir() {
+		return infile.Read(settings, "file of settings", modelfile.MaxSettingsBytes)
+	}
+	return nil, nil
 }
 
 type decoder func(r io.ReaderAt, size int64) (modelfile.Model, error)

@@ -7,6 +7,7 @@
 package env
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,7 +19,7 @@ import (
 const (
 	// Side is the width and height of a Frame.
 	Side = 84
-	// FramesPerStep is how many emulator frames an action lasts.
+	// FramesPerStep is how many emulator frames an action lasts, unless Options say otherwise.
 	FramesPerStep = 4
 )
 
@@ -56,6 +57,7 @@ type Options struct {
 	NoopEveryServe bool    // and so does every later life
 	MaxFrames      int     // a game is truncated at this frame
 	AgentServes    bool    // Serve does not press FIRE
+	FrameSkip      int     // the frames that an action lasts; 0 means FramesPerStep
 }
 
 // Step is what came of one action.
@@ -100,11 +102,12 @@ func New(emulator Emulator, options Options) (*Env, error) {
 	switch {
 	case !(options.Sticky >= 0 && options.Sticky < 1):
 		return nil, fmt.Errorf("sticky is %v: it must be at least 0 and below 1", options.Sticky)
-	case options.MaxNoopFrames < 0 || options.MaxFrames < 0:
+	case options.MaxNoopFrames < 0 || options.MaxFrames < 0 || options.FrameSkip < 0:
 		return nil, errors.New("a number of frames is negative: use 0 for none")
 	case width < Side || height < Side:
 		return nil, fmt.Errorf("the screen is %d×%d: it must be at least %d×%[3]d", width, height, Side)
 	}
+	options.FrameSkip = cmp.Or(options.FrameSkip, FramesPerStep)
 	actions := emulator.Actions()
 	return &Env{
 		emulator: emulator, options: options, actions: len(actions),
@@ -160,7 +163,7 @@ func (e *Env) Serve() (Step, error) {
 		}
 		noopReward = noops.Reward
 	}
-	action, frames := e.fire, FramesPerStep
+	action, frames := e.fire, e.options.FrameSkip
 	if e.fire < 0 || e.options.AgentServes || !p.Playing {
 		action, frames = -1, 0
 	}
@@ -173,7 +176,7 @@ func (e *Env) Serve() (Step, error) {
 	return step, err
 }
 
-// Step holds an action for FramesPerStep frames, or until the game ends.
+// Step holds an action for FrameSkip frames, or until the game ends.
 func (e *Env) Step(action int) (Step, error) {
 	switch {
 	case !e.position.Playing:
@@ -183,7 +186,7 @@ func (e *Env) Step(action int) (Step, error) {
 	case action < 0 || action >= e.actions:
 		return Step{}, errkind.Errorf(ErrNoSuchAction, "no action %d: the game has actions 0 to %d", action, e.actions-1)
 	}
-	step, err := e.hold(action, FramesPerStep)
+	step, err := e.hold(action, e.options.FrameSkip)
 	e.position.Served = !step.LifeLost
 	copy(e.observation[:], e.observation[1:])
 	e.observation[len(e.observation)-1] = *e.shrinker.shrink(e.screens[0], e.screens[1])

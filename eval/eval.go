@@ -33,14 +33,20 @@ type Options struct {
 	ROM      string // a file, folder or zip; empty for the installed one
 	Protocol Protocol
 
-	Trace  io.Writer      // if not nil, it gets every move as a line of JSON
-	OnGame func(done int) // if not nil, it is called after each game, never twice at once
+	Trace      io.Writer      // if not nil, it gets every move as a line of JSON
+	OnProgress func(Progress) // if not nil, it is called now and then, never twice at once
+}
+
+// Progress is how far Run has got.
+type Progress struct {
+	Games, Steps int     // finished games, and the steps of all
+	Share        float64 // a rough estimate, from 0 to 1
 }
 
 // Run plays the protocol's games. Each of the policies plays on a goroutine of its own, so they must
 // be copies of one policy; how many does not change the result. A nil Policy plays at random.
 func Run[P Policy](ctx context.Context, o Options, policies ...P) (*Result, error) {
-	if err := o.Protocol.check(); err != nil {
+	if err := o.Protocol.Validate(); err != nil {
 		return nil, err
 	}
 	if len(policies) == 0 {
@@ -76,10 +82,11 @@ type tournament struct {
 	Options
 	handedOut atomic.Int64
 
-	mu           sync.Mutex
-	emulator     *ale.Emulator // any one, for its names, which outlast Close
-	games        []*game
-	done, traced int
+	mu       sync.Mutex
+	emulator *ale.Emulator // any one, for its names, which outlast Close
+	games    []*game
+	traced   int
+	progress Progress
 }
 
 // enter has a policy play games on an emulator of its own, until none is left.
@@ -102,7 +109,7 @@ func (t *tournament) enter(ctx context.Context, policy Policy) error {
 		if index >= len(t.games) {
 			return nil
 		}
-		g, err := play(ctx, player, index, t.Trace != nil)
+		g, err := play(ctx, player, index, t.Trace != nil, t.advance)
 		if err != nil {
 			return err
 		}
@@ -112,14 +119,22 @@ func (t *tournament) enter(ctx context.Context, policy Policy) error {
 	}
 }
 
+// advance notes some more steps, and the share of their game that they were.
+func (t *tournament) advance(steps int, share float64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.progress.Steps += steps
+	t.progress.Share += share / float64(len(t.games))
+	if t.OnProgress != nil {
+		t.OnProgress(t.progress)
+	}
+}
+
 func (t *tournament) collect(index int, g *game) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.games[index] = g
-	t.done++
-	if t.OnGame != nil {
-		t.OnGame(t.done)
-	}
+	t.progress.Games++
 	for t.Trace != nil && t.traced < len(t.games) && t.games[t.traced] != nil {
 		if _, err := t.games[t.traced].trace.WriteTo(t.Trace); err != nil {
 			return err

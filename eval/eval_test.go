@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -76,7 +77,7 @@ func (alwaysLeft) Best(*env.Observation) (int, []float32) { return 3, nil }
 func TestAPolicyThatNeverFiresFinishesAndIsCalledCollapsed(t *testing.T) {
 	emulator, protocol := testkit.Emulator(t, "breakout"), options(t, "paper", 2).Protocol
 	player := testkit.Must(NewPlayer(emulator, alwaysLeft{}, protocol))(t)
-	one := testkit.Must(play(t.Context(), player, 0, false))(t)
+	one := testkit.Must(play(t.Context(), player, 0, false, func(int, float64) {}))(t)
 	result := summarize([]*game{one, one}, emulator.Actions(), protocol)
 	if result.Truncated != 0 || !emulator.GameOver() || result.Actions["LEFT"] != 2*(one.steps-5) || result.DistinctGames != 1 {
 		t.Errorf("got %+v", result)
@@ -100,10 +101,51 @@ func TestTruncatedGamesAreCountedInValidJSON(t *testing.T) {
 	}
 }
 
-func TestTheIntervalIsAboutTwoStandardErrors(t *testing.T) {
-	got := bootstrap(slices.Repeat([]float64{10, 30}, 50)) // mean 20, standard error 1
-	if math.Abs(got[0]-18.04) > 0.25 || math.Abs(got[1]-21.96) > 0.25 {
-		t.Errorf("got %v", got)
+func TestActionsAreDrawnFromTheSoftmax(t *testing.T) {
+	const draws = 10_000
+	q := []float32{5, 5 + 0.5*math.Ln2, -1e30, 5} // at a temperature of 0.5, the second is twice as likely
+	var counts [4]int
+	for i := range draws {
+		counts[drawSoftmax(q, 0.5, (float64(i)+0.5)/draws)]++
+	}
+	if counts != [4]int{2500, 5000, 0, 2500} {
+		t.Errorf("got %v", counts)
+	}
+}
+
+func TestATemperatureRisesWhileNothingHappensAndIsNamed(t *testing.T) {
+	o := options(t, "dqn-zoo", 3)
+	o.Protocol.Temperature, o.Protocol.TemperatureRiseSteps, o.Protocol.MaxFrames = 0.5, 10, 3000
+	policy := fixed{q: 1}
+	player := testkit.Must(NewPlayer(testkit.Emulator(t, "breakout"), policy, o.Protocol))(t)
+	testkit.Check(t, player.Start(0))
+	quiet, events := 0, 0
+	for player.Env().Playing() {
+		if got, want := player.temperature(), 0.5+0.05*float64(quiet); math.Abs(got-want) > 1e-9 {
+			t.Fatalf("after %d quiet steps it is %v", quiet, got)
+		}
+		switch move := testkit.Must(player.Move())(t); {
+		case move.Reward != 0 || move.LifeLost:
+			quiet = 0
+			events++
+		case move.Source != Serve:
+			quiet++
+		}
+	}
+	alone, together := testkit.Must(Run(t.Context(), o, policy))(t), testkit.Must(Run(t.Context(), o, policy, policy))(t)
+	if events < 5 || !reflect.DeepEqual(alone, together) || alone.Actions["LEFT"] == 0 || !strings.Contains(alone.String(), "unlike dqn-zoo: temperature 0.5 rising by as much every 10 steps") {
+		t.Errorf("after %d events:\n%s\n%s", events, alone, together)
+	}
+}
+
+func TestAStepLastsTheFrameSkipAndProgressMovesWithinAGame(t *testing.T) {
+	o := options(t, "dopamine", 1)
+	o.Protocol.Epsilon, o.Protocol.FrameSkip, o.Protocol.MaxFrames = 0, 3, 3*4*reportPeriodSteps
+	var shares []float64
+	o.OnProgress = func(p Progress) { shares = append(shares, p.Share) }
+	result := testkit.Must(Run(t.Context(), o, alwaysLeft{}))(t)
+	if result.Steps != 4*reportPeriodSteps || !slices.Equal(shares, []float64{0.25, 0.5, 0.75, 1}) || !strings.Contains(result.String(), "frame skip 3") {
+		t.Errorf("progress was %v, and the result:\n%s", shares, result)
 	}
 }
 
@@ -117,15 +159,18 @@ func TestWhatCannotBePlayedIsRefusedByKind(t *testing.T) {
 	}
 	for err, kind := range map[error]error{
 		unknown: ErrProtocol,
-		run(nil, func(o *Options) { o.Protocol.Games = 0 }):      ErrProtocol,
-		run(nil, func(o *Options) { o.Protocol.FrameSkip = 3 }):  ErrProtocol,
-		run(nil, func(o *Options) { o.Protocol.Sticky = 2 }):     ErrProtocol,
-		run(nil, func(o *Options) { o.Game = "chess960" }):       ale.ErrUnknownGame,
-		run(nil, func(o *Options) { o.Game = "tetris" }):         ale.ErrNoROM,
-		run(nil, func(o *Options) { o.Protocol.Mode = 3 }):       ale.ErrNoSuchVariant,
-		run(nil, func(o *Options) { o.Protocol.Difficulty = 2 }): ale.ErrNoSuchVariant,
-		run(fixed{action: 4}, func(*Options) {}):                 env.ErrNoSuchAction,
-		run(fixed{q: float32(math.NaN())}, func(*Options) {}):    ErrNotFinite,
+		run(nil, func(o *Options) { o.Protocol.Games = 0 }):                ErrProtocol,
+		run(nil, func(o *Options) { o.Protocol.FrameSkip = 0 }):            ErrProtocol,
+		run(nil, func(o *Options) { o.Protocol.Temperature = -1 }):         ErrProtocol,
+		run(nil, func(o *Options) { o.Protocol.TemperatureRiseSteps = 5 }): ErrProtocol,
+		run(alwaysLeft{}, func(o *Options) { o.Protocol.Temperature = 1 }): ErrProtocol,
+		run(nil, func(o *Options) { o.Protocol.Sticky = 2 }):               ErrProtocol,
+		run(nil, func(o *Options) { o.Game = "chess960" }):                 ale.ErrUnknownGame,
+		run(nil, func(o *Options) { o.Game = "tetris" }):                   ale.ErrNoROM,
+		run(nil, func(o *Options) { o.Protocol.Mode = 3 }):                 ale.ErrNoSuchVariant,
+		run(nil, func(o *Options) { o.Protocol.Difficulty = 2 }):           ale.ErrNoSuchVariant,
+		run(fixed{action: 4}, func(*Options) {}):                           env.ErrNoSuchAction,
+		run(fixed{q: float32(math.NaN())}, func(*Options) {}):              ErrNotFinite,
 	} {
 		if !errors.Is(err, kind) {
 			t.Errorf("got %v, want the kind %q", err, kind)
@@ -206,7 +251,7 @@ func TestEachVariantIsAnotherGame(t *testing.T) {
 
 func TestEveryGameWithReferenceScoresIsOneOfALEs(t *testing.T) {
 	for game, reference := range references {
-		if !slices.Contains(install.Games(), game) || reference.human <= reference.random {
+		if !slices.Contains(install.Games(), game) || reference.Human <= reference.Random {
 			t.Errorf("%s: %+v", game, reference)
 		}
 	}

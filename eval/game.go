@@ -30,7 +30,10 @@ type traceLine struct {
 	Q          []float32 `json:"q,omitempty"`
 }
 
-func play(ctx context.Context, player *Player, index int, traced bool) (*game, error) {
+// reportPeriodSteps is how often a game tells how far it is.
+const reportPeriodSteps = 256
+
+func play(ctx context.Context, player *Player, index int, traced bool, advance func(steps int, share float64)) (*game, error) {
 	if err := player.Start(index); err != nil {
 		return nil, err
 	}
@@ -39,6 +42,8 @@ func play(ctx context.Context, player *Player, index int, traced bool) (*game, e
 	fingerprint := fnv.New64a()
 	encoded := make([]byte, 0, 1+binary.MaxVarintLen64)
 	noopReward := 0 // since the last line
+	var reportedSteps int
+	var reportedShare float64
 	for player.Env().Playing() {
 		move, err := player.Move()
 		switch {
@@ -66,6 +71,11 @@ func play(ctx context.Context, player *Player, index int, traced bool) (*game, e
 				return nil, err
 			}
 			noopReward = 0
+		}
+		if g.steps-reportedSteps >= reportPeriodSteps || move.Done() {
+			share := max(player.ShareDone(), reportedShare)
+			advance(g.steps-reportedSteps, share-reportedShare)
+			reportedSteps, reportedShare = g.steps, share
 		}
 	}
 	g.score = player.Env().Score()

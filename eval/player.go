@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"math"
+	"slices"
+
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/random"
@@ -19,10 +22,14 @@ type Player struct {
 	// Steer, if set, has the last word on each step's action.
 	Steer func(action int) int
 
+	emulator env.Emulator
 	env      *env.Env
 	protocol Protocol
 	actions  []string
 	explore  random.Stream
+
+	firstLives int
+	quietSteps int // since the last reward or lost life
 }
 
 // Source says who picked a move's action.
@@ -46,12 +53,12 @@ type Move struct {
 func NewPlayer(emulator env.Emulator, policy Policy, protocol Protocol) (*Player, error) {
 	e, err := env.New(emulator, env.Options{
 		Sticky: protocol.Sticky, MaxNoopFrames: protocol.MaxNoopFrames, NoopEveryServe: protocol.NoopEveryServe, MaxFrames: protocol.MaxFrames,
-		AgentServes: !protocol.AutoServe,
+		AgentServes: !protocol.AutoServe, FrameSkip: protocol.FrameSkip,
 	})
 	if err != nil {
 		return nil, errkind.Mark(ErrProtocol, err)
 	}
-	return &Player{Policy: policy, env: e, protocol: protocol, actions: emulator.Actions(), explore: random.New(0, "", 0)}, nil
+	return &Player{Policy: policy, emulator: emulator, env: e, protocol: protocol, actions: emulator.Actions(), explore: random.New(0, "", 0)}, nil
 }
 
 // Env is the game that is being played, for its score, its observation and whether it goes on.
@@ -60,7 +67,22 @@ func (p *Player) Env() *env.Env { return p.env }
 // Start begins a game, counted from 0.
 func (p *Player) Start(game int) error {
 	p.explore.Restart(uint64(p.protocol.Seed), "eval", game)
-	return p.env.Reset(p.explore.Uint64())
+	err := p.env.Reset(p.explore.Uint64())
+	p.firstLives, p.quietSteps = p.emulator.Lives(), 0
+	return err
+}
+
+// ShareDone estimates how much of the game has been played, by whichever end is nearer: the cap, or
+// the last of the first lives.
+func (p *Player) ShareDone() float64 {
+	if !p.env.Playing() {
+		return 1
+	}
+	share := max(0, float64(p.firstLives-p.emulator.Lives())/float64(max(p.firstLives, 1)))
+	if p.protocol.MaxFrames > 0 {
+		share = max(share, float64(p.env.Frames())/float64(p.protocol.MaxFrames))
+	}
+	return share
 }
 
 // Move serves if that is due, and otherwise takes one step.
@@ -80,9 +102,43 @@ func (p *Player) Move() (move Move, err error) {
 	if move.Q != nil && len(move.Q) != len(p.actions) {
 		return move, errkind.Errorf(env.ErrNoSuchAction, "the policy values %d actions, and the game has %d: it is for another game", len(move.Q), len(p.actions))
 	}
+	if p.protocol.Temperature > 0 && move.Source == Chosen {
+		if move.Q == nil {
+			return move, errkind.Errorf(ErrProtocol, "a temperature needs the actions' values, and the policy gives none: set it to 0")
+		}
+		action = drawSoftmax(move.Q, p.temperature(), p.explore.Float64())
+	}
 	if p.Steer != nil {
 		action = p.Steer(action)
 	}
 	move.Step, err = p.env.Step(action)
+	p.quietSteps++
+	if move.Reward != 0 || move.LifeLost {
+		p.quietSteps = 0
+	}
 	return move, err
+}
+
+func (p *Player) temperature() float64 {
+	if p.protocol.TemperatureRiseSteps == 0 {
+		return p.protocol.Temperature
+	}
+	return p.protocol.Temperature * (1 + float64(p.quietSteps)/float64(p.protocol.TemperatureRiseSteps))
+}
+
+// drawSoftmax turns a uniform draw from [0, 1) into an action with probability softmax(q / temperature).
+func drawSoftmax(q []float32, temperature, uniform float64) int {
+	best := slices.Max(q)
+	weight := func(value float32) float64 { return math.Exp(float64(value-best) / temperature) }
+	total := 0.0
+	for _, value := range q {
+		total += weight(value)
+	}
+	rest := uniform * total
+	for action, value := range q {
+		if rest -= weight(value); rest < 0 {
+			return action
+		}
+	}
+	return max(slices.Index(q, best), 0) // rounding left a remainder, or the values are not numbers
 }

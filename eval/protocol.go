@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -19,15 +20,23 @@ type Protocol struct {
 	MaxNoopFrames  int     `json:"max_noop_frames"`  // a game starts with 1 to this many frames of doing nothing
 	NoopEveryServe bool    `json:"noop_every_serve"` // and so does every later life
 	MaxFrames      int     `json:"max_frames"`       // a game is truncated at this frame; 0 for never
-	FrameSkip      int     `json:"frame_skip"`       // always env.FramesPerStep
+	FrameSkip      int     `json:"frame_skip"`       // the frames that an action lasts
 	AutoServe      bool    `json:"auto_serve"`       // the program presses FIRE at each life, and does not leave that to the agent
 	Games          int     `json:"games"`
 	Seed           int     `json:"seed"`
 	ale.Variant
+
+	// Above 0, each action is drawn from softmax(Q / Temperature). No named protocol has one.
+	Temperature float64 `json:"temperature"`
+	// Above 0, the temperature grows by Temperature for every this many steps since the last reward or lost life.
+	TemperatureRiseSteps int `json:"temperature_rise_steps"`
 }
 
-// MaxGames is the most games in one evaluation.
-const MaxGames = 100_000
+// The limits of a Protocol.
+const (
+	MaxGames     = 100_000
+	MaxFrameSkip = 64
+)
 
 var protocols = []Protocol{
 	// No-ops at the start alone give only four different serves, so greedy games would repeat.
@@ -38,9 +47,11 @@ var protocols = []Protocol{
 	{Name: "dqn-2015", Epsilon: 0.05, MaxNoopFrames: 30, MaxFrames: 18_000, Games: 30},
 	// Castro et al. (2018), as in Dopamine's dqn.gin.
 	{Name: "dopamine", Epsilon: 0.001, Sticky: 0.25, MaxFrames: 108_000, Games: 100},
+	// DeepMind's dqn_zoo, as its C51, QR-DQN and IQN are evaluated.
+	{Name: "dqn-zoo", Epsilon: 0.001, MaxNoopFrames: 30, MaxFrames: 108_000, Games: 100},
 }
 
-// Protocols names the protocols, the default first.
+// Protocols names the protocols.
 func Protocols() (names []string) {
 	for _, p := range protocols {
 		names = append(names, p.Name)
@@ -59,15 +70,19 @@ func Named(name string) (Protocol, error) {
 	return p, nil
 }
 
-// check refuses what a result would state and the games would not do.
-func (p Protocol) check() error {
+// Validate refuses what a result would state and the games would not do.
+func (p Protocol) Validate() error {
 	switch {
 	case p.Games < 1 || p.Games > MaxGames:
 		return errkind.Errorf(ErrProtocol, "the protocol has %d games: use 1 to %d", p.Games, MaxGames)
 	case !(p.Epsilon >= 0 && p.Epsilon <= 1):
 		return errkind.Errorf(ErrProtocol, "the protocol's ε is %v: use 0 to 1", p.Epsilon)
-	case p.FrameSkip != env.FramesPerStep:
-		return errkind.Errorf(ErrProtocol, "the protocol's FrameSkip must stay as Named sets it")
+	case p.FrameSkip < 1 || p.FrameSkip > MaxFrameSkip:
+		return errkind.Errorf(ErrProtocol, "the protocol's frame skip is %d: use 1 to %d", p.FrameSkip, MaxFrameSkip)
+	case !(p.Temperature >= 0) || math.IsInf(p.Temperature, 0) || p.TemperatureRiseSteps < 0:
+		return errkind.Errorf(ErrProtocol, "the protocol's temperature is %v, rising over %d steps: use numbers from 0 up", p.Temperature, p.TemperatureRiseSteps)
+	case p.Temperature == 0 && p.TemperatureRiseSteps > 0:
+		return errkind.Errorf(ErrProtocol, "a temperature of 0 cannot rise: set one above 0, such as 0.01")
 	}
 	return nil
 }
@@ -108,7 +123,10 @@ func (p Protocol) rules() []string {
 	if p.MaxFrames > 0 {
 		limit = fmt.Sprintf("cap %d frames", p.MaxFrames)
 	}
-	var mode, difficulty, actions string
+	var frameSkip, mode, difficulty, actions string
+	if p.FrameSkip != env.FramesPerStep {
+		frameSkip = fmt.Sprint("frame skip ", p.FrameSkip)
+	}
 	if p.Mode != 0 {
 		mode = fmt.Sprint("mode ", p.Mode)
 	}
@@ -118,5 +136,16 @@ func (p Protocol) rules() []string {
 	if p.FullActions {
 		actions = "the full action set"
 	}
-	return []string{fmt.Sprint("ε ", p.Epsilon), fmt.Sprint("sticky ", p.Sticky), noops, serve, limit, mode, difficulty, actions}
+	return []string{fmt.Sprint("ε ", p.Epsilon), p.TemperatureRule(), fmt.Sprint("sticky ", p.Sticky), noops, serve, limit, frameSkip, mode, difficulty, actions}
+}
+
+// TemperatureRule words the temperature. It is empty if there is none.
+func (p Protocol) TemperatureRule() string {
+	switch {
+	case p.Temperature == 0:
+		return ""
+	case p.TemperatureRiseSteps == 0:
+		return fmt.Sprint("temperature ", p.Temperature)
+	}
+	return fmt.Sprintf("temperature %v rising by as much every %d steps without a reward", p.Temperature, p.TemperatureRiseSteps)
 }

@@ -1,9 +1,17 @@
 package eval
 
-const referenceSource = "the Atari-57 figures, as DeepMind's dqn_zoo tabulates them"
+const referenceSource = "the Atari-57 figures, as DeepMind's dqn_zoo tabulates them; Mnih et al. (2015) used other human scores"
 
-// references are the mean scores of random play and of a human tester, in each game's default mode.
-var references = map[string]struct{ random, human float64 }{
+// Reference is the mean scores of random play and of a human tester, in a game's default mode.
+type Reference struct{ Random, Human float64 }
+
+// ReferenceScores are known for the Atari-57 games.
+func ReferenceScores(game string) (_ Reference, known bool) {
+	reference, known := references[game]
+	return reference, known
+}
+
+var references = map[string]Reference{
 	"alien":             {227.8, 7127.7},
 	"amidar":            {5.8, 1719.5},
 	"assault":           {222.4, 742.0},
@@ -68,5 +76,5 @@ func humanNormalised(r *Result) *float64 {
 	if !known || r.Protocol.Mode != 0 || r.Protocol.Difficulty != 0 {
 		return nil
 	}
-	return new((r.Mean - reference.random) / (reference.human - reference.random))
+	return new((r.Mean - reference.Random) / (reference.Human - reference.Random))
 }

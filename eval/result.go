@@ -9,14 +9,13 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/breakout/breakout/internal/stats"
-	"github.com/breakout/breakout/internal/sys/random"
 )
 
 // Result sums up the games. Scores are raw, over all lives.
 type Result struct {
 	Mean          float64        `json:"mean"`
 	Std           float64        `json:"std"`  // of the sample
-	CI95          [2]float64     `json:"ci95"` // bootstrap interval of the mean
+	CI95          *[2]float64    `json:"ci95"` // of the mean; nil for a few games, or if all scored the same
 	Scores        []int          `json:"scores"`
 	Truncated     int            `json:"truncated"`      // games that hit the cap
 	DistinctGames int            `json:"distinct_games"` // different sequences of actions and rewards
@@ -34,14 +33,15 @@ type Result struct {
 	// difficulty that has no reference scores.
 	HumanNormalised *float64 `json:"human_normalised"`
 
-	ModelSHA256 string `json:"model_sha256,omitempty"` // of the model's file; Run leaves it to the caller
-	Version     string `json:"version,omitempty"`      // of this module
+	Version string `json:"version,omitempty"` // of this module
+
+	// Run leaves these to the caller.
+	ModelSHA256 string   `json:"model_sha256,omitempty"` // of the model's file
+	ModelSteps  *int     `json:"model_steps,omitempty"`  // how long it had trained, if a run folder tells
+	Assumptions []string `json:"assumptions,omitempty"`  // what its file does not tell
 }
 
-const (
-	bootstrapRounds = 5000
-	collapsedShare  = 0.95
-)
+const collapsedShare = 0.95
 
 func summarize(games []*game, actions []string, protocol Protocol) *Result {
 	r := &Result{Actions: map[string]int{}, Protocol: protocol, Warnings: []string{}}
@@ -62,7 +62,7 @@ func summarize(games []*game, actions []string, protocol Protocol) *Result {
 	r.Mean = stat.Mean(scores, nil)
 	r.Median = stats.Median(r.Scores)
 	r.IQM = stats.InterquartileMean(r.Scores)
-	r.CI95 = bootstrap(scores)
+	r.CI95 = stats.MeanScore(r.Scores).Ends()
 	r.DistinctGames = len(distinct)
 	if len(scores) > 1 {
 		r.Std = stat.StdDev(scores, nil)
@@ -91,36 +91,28 @@ func (r *Result) share(action string) float64 {
 	return float64(r.Actions[action]) / float64(max(total, 1))
 }
 
-// bootstrap is the percentile interval of the mean. Its draws are fixed, so equal scores give equal bounds.
-func bootstrap(scores []float64) [2]float64 {
-	rng := random.New(0, "bootstrap", 0)
-	means := make([]float64, bootstrapRounds)
-	for i := range means {
-		for range scores {
-			means[i] += scores[rng.IntN(len(scores))]
-		}
-		means[i] /= float64(len(scores))
-	}
-	slices.Sort(means)
-	return [2]float64{stat.Quantile(0.025, stat.Empirical, means, nil), stat.Quantile(0.975, stat.Empirical, means, nil)}
-}
-
 // String is the result for people.
 func (r *Result) String() string {
 	var text strings.Builder
 	if len(r.Scores) < 2 {
 		fmt.Fprintf(&text, "Score:    %.1f in one game of %s\n", r.Mean, r.Game)
 	} else {
-		fmt.Fprintf(&text, "Score:    %.1f ± %.1f over %d games of %s (95%% interval of the mean %.1f to %.1f; range %d to %d)\n",
-			r.Mean, r.Std, len(r.Scores), r.Game, r.CI95[0], r.CI95[1], slices.Min(r.Scores), slices.Max(r.Scores))
+		interval := fmt.Sprintf("an interval takes %d games, with scores that differ", stats.MinGames)
+		if r.CI95 != nil {
+			interval = fmt.Sprintf("95%% interval of the mean %.1f to %.1f", r.CI95[0], r.CI95[1])
+		}
+		fmt.Fprintf(&text, "Score:    %.1f ± %.1f over %d games of %s (%s; range %d to %d)\n",
+			r.Mean, r.Std, len(r.Scores), r.Game, interval, slices.Min(r.Scores), slices.Max(r.Scores))
 		fmt.Fprintf(&text, "Middle:   median %.1f, interquartile mean %.1f\n", r.Median, r.IQM)
 	}
 	if reference, known := references[r.Game]; known && r.HumanNormalised != nil {
 		fmt.Fprintf(&text, "Human:    %.1f%% human-normalised, where random play is %g and a human %g (%s)\n",
-			100**r.HumanNormalised, reference.random, reference.human, referenceSource)
+			100**r.HumanNormalised, reference.Random, reference.Human, referenceSource)
 	}
 	fmt.Fprintf(&text, "Protocol: %s\n", r.Protocol)
-	if r.ModelSHA256 != "" {
+	if r.ModelSteps != nil {
+		fmt.Fprintf(&text, "Model:    after %d steps of training, SHA-256 %s\n", *r.ModelSteps, r.ModelSHA256)
+	} else if r.ModelSHA256 != "" {
 		fmt.Fprintf(&text, "Model:    SHA-256 %s\n", r.ModelSHA256)
 	}
 	if r.Version != "" {
@@ -129,6 +121,9 @@ func (r *Result) String() string {
 	text.WriteString("Actions: ")
 	for _, name := range slices.Sorted(maps.Keys(r.Actions)) {
 		fmt.Fprintf(&text, " %s %.0f%%", name, 100*r.share(name))
+	}
+	for _, assumption := range r.Assumptions {
+		fmt.Fprintf(&text, "\nAssumed:  %s", assumption)
 	}
 	for _, warning := range r.Warnings {
 		fmt.Fprintf(&text, "\nWarning:  %s", warning)

@@ -147,6 +147,7 @@ func (p *Painter) screen(to image.Rectangle, s *Scene) {
 		addGlow(colored, s.Saliency)
 	}
 	p.enlarge(to, colored)
+	p.text(p.tiny, to.Min.X+6, to.Max.Y-5, glowColor, s.SaliencyNote)
 }
 
 // addGlow lights a picture up where the strengths are high.

@@ -8,6 +8,7 @@ import "image"
 type Scene struct {
 	Screen       *image.Paletted
 	Saliency     *image.Gray // stretched over the screen, as a glow where it is bright
+	SaliencyNote string      // what the glow shows
 	Title        string
 	Caption      string
 	Status       string

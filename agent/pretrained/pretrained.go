@@ -17,3 +17,10 @@ var file string
 func Model() (*agent.Model, error) {
 	return agent.ReadModel(strings.NewReader(file), int64(len(file)))
 }
+
+// The temperature at which it plays best, as eval.Protocol's fields of those names. Played greedily,
+// it can send the ball round the same path for ever.
+const (
+	Temperature          = 0.01
+	TemperatureRiseSteps = 150
+)

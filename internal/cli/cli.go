@@ -80,17 +80,22 @@ func savingAction(run body) body {
 
 // action is savingAction for a command with nothing to save. A signal ends it even where it waits
 // for something that ignores its context, such as the reader of a named pipe.
-func action(run body) body {
+func action(run body) body { return actionWithin(interrupt.Patience, run) }
+
+// kept is the error of an interrupted command that says itself what it has left.
+type kept struct{ error }
+
+func actionWithin(patience time.Duration, run body) body {
 	return savingAction(func(cmd *cobra.Command, args []string) error {
 		stop := context.AfterFunc(cmd.Context(), func() {
-			time.Sleep(interrupt.Patience)
+			time.Sleep(patience)
 			folder.Abandon()
 			fmt.Fprintln(cmd.ErrOrStderr(), "breakout:", interrupted(cmd))
 			os.Exit(exitFailure)
 		})
 		defer stop()
 		err := run(cmd, args)
-		if err != nil && cmd.Context().Err() != nil {
+		if _, explained := errors.AsType[kept](err); err != nil && !explained && cmd.Context().Err() != nil {
 			return interrupted(cmd) // and not what a killed helper program made of it
 		}
 		return err

@@ -5,8 +5,10 @@ import (
 	"log"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -31,6 +33,12 @@ func TestMain(m *testing.M) {
 		log.Fatalf("%v\n%s", err, output)
 	}
 	defer os.RemoveAll(bin)
+	// A signal that is ignored here, as under nohup, would be ignored by the programs too. One that is caught is not.
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
 	m.Run()
 }
 
@@ -44,7 +52,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv(install.HomeVariable, home)
 			return os.WriteFile(filepath.Join(env.WorkDir, "quick.toml"), quickFile(), 0o600)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "baselines": baselines(t)},
 	})
 }
 

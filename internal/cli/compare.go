@@ -3,12 +3,12 @@ package cli
 import (
 	"fmt"
 	"io"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/breakout/breakout/internal/report"
+	"github.com/breakout/breakout/internal/run/lineup"
+	"github.com/breakout/breakout/internal/run/scoring"
 	"github.com/breakout/breakout/internal/sys/folder"
 )
 
@@ -25,25 +25,23 @@ func compareCommand() *cobra.Command {
 	}
 	play := addPlayFlags(cmd)
 	play.addGamesFlag(cmd)
-	out := cmd.Flags().String("out", "", "write a page with the score distributions to `FILE`, ending in .html")
+	out := output{flag: "--out", formats: []format{pageFormat}}
+	cmd.Flags().StringVar(&out.path, "out", "", "write a page with the score distributions to `FILE`, ending in .html")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		if len(args) < 2 || len(args) > maxCompared {
 			return usagef("compare takes 2 to %d agents, and got %d: name run folders, model files, builtin or random", maxCompared, len(args))
 		}
-		if *out != "" && !strings.HasPrefix(strings.ToLower(filepath.Ext(*out)), ".htm") {
-			return usagef("--out %s would be a page: end the name with .html, or use --json for the figures", *out)
-		}
-		l, err := play.resolve(cmd, args)
+		l, match, err := play.resolve(cmd, args)
 		if err != nil {
 			return err
 		}
 		var comparison *report.Comparison
-		if *out == "" {
-			comparison, err = compare(cmd, l)
-		} else if err = l.checkOutput("--out", *out); err == nil {
+		if out.path == "" {
+			comparison, err = compare(cmd, l, match)
+		} else if err = out.check(l); err == nil {
 			// The file is opened first, so that no games are lost over it.
-			err = folder.WriteFile(*out, func(w io.Writer) (err error) {
-				if comparison, err = compare(cmd, l); err != nil {
+			err = folder.WriteFile(out.path, func(w io.Writer) (err error) {
+				if comparison, err = compare(cmd, l, match); err != nil {
 					return err
 				}
 				return comparison.Page().Encode(w)
@@ -53,22 +51,22 @@ func compareCommand() *cobra.Command {
 			return err
 		}
 		text := comparison.String()
-		if *out != "" {
-			text += "\nWrote " + *out
+		if out.path != "" {
+			text += "\nWrote " + out.path
 		}
 		return emit(cmd, comparison, text)
 	})
 	return cmd
 }
 
-func compare(cmd *cobra.Command, l lineup) (*report.Comparison, error) {
+func compare(cmd *cobra.Command, l *lineup.Lineup, match scoring.Match) (*report.Comparison, error) {
 	var entrants []report.Entrant
-	for _, a := range l.agents {
-		result, err := l.matchOf(a).Run(cmd.Context())
+	for _, a := range l.Agents {
+		result, err := a.Play(cmd.Context(), match)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", a.name, err)
+			return nil, fmt.Errorf("%s: %w", a.Name, err)
 		}
-		entrants = append(entrants, report.Entrant{Name: a.name, Result: result})
+		entrants = append(entrants, report.Entrant{Name: a.Name, Result: result})
 	}
 	return report.Compare(entrants), nil
 }

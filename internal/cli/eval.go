@@ -16,41 +16,43 @@ func evalCommand() *cobra.Command {
 		Use:   "eval [AGENT]",
 		Short: "Score an agent over whole games, with no display",
 		Long:  "Score an agent over whole games, with no display. With no AGENT, the built-in one plays.\n" + agentHelp,
-		Example: `  breakout eval --protocol nature
+		Example: `  breakout eval
   breakout eval runs/first
   breakout eval dqn.zip --game pong --protocol dopamine --json
   breakout eval random --games 100 --trace random.jsonl`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	play := addPlayFlags(cmd)
-	play.addPolicyFlag(cmd)
 	play.addGamesFlag(cmd)
-	trace := cmd.Flags().String("trace", "", "write every step to `FILE` as JSON Lines")
+	trace := output{flag: "--trace", formats: []format{traceFormat}}
+	cmd.Flags().StringVar(&trace.path, "trace", "", "write every step to `FILE` as JSON Lines")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		l, err := play.resolve(cmd, args)
+		l, match, err := play.resolve(cmd, args)
+		if err == nil && trace.path != "" {
+			err = trace.check(l)
+		}
 		if err != nil {
 			return err
 		}
-		l.announce()
+		announce(cmd, args)
 		var result *eval.Result
 		run := func(trace io.Writer) (err error) {
-			match := l.matchOf(l.agents[0])
 			match.Trace = trace
-			result, err = match.Run(cmd.Context())
+			result, err = l.Agents[0].Play(cmd.Context(), match)
 			return err
 		}
-		if *trace == "" {
+		if trace.path == "" {
 			err = run(nil)
-		} else if err = l.checkOutput("--trace", *trace); err == nil {
-			err = folder.WriteFile(*trace, run)
+		} else {
+			err = folder.WriteFile(trace.path, run)
 		}
 		if err != nil {
 			return err
 		}
 		text := result.String()
 		if best, worst := slices.Max(result.Scores), slices.Min(result.Scores); len(result.Scores) > 1 {
-			text += fmt.Sprintf("\nBest:     %d, shown by `%s`", best, watchCommandFor(cmd, args, slices.Index(result.Scores, best)))
-			text += fmt.Sprintf("\nWorst:    %d, shown by `%s`", worst, watchCommandFor(cmd, args, slices.Index(result.Scores, worst)))
+			text += fmt.Sprintf("\nBest:     %d, shown by `%s`", best, watchCommandFor(cmd, args, result.Protocol.Name, slices.Index(result.Scores, best)))
+			text += fmt.Sprintf("\nWorst:    %d, shown by `%s`", worst, watchCommandFor(cmd, args, result.Protocol.Name, slices.Index(result.Scores, worst)))
 		}
 		return emit(cmd, result, text)
 	})

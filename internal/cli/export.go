@@ -1,15 +1,41 @@
 package cli
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
-	"path/filepath"
-	"strings"
+	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/internal/sys/folder"
 )
+
+// exported is what export says of its file.
+type exported struct {
+	Out          string   `json:"out"`
+	OutSHA256    string   `json:"out_sha256"`
+	SourceSHA256 string   `json:"source_sha256"`
+	Format       string   `json:"format"`
+	Game         string   `json:"game"`
+	Actions      int      `json:"actions"`
+	Head         string   `json:"head"`
+	FrameSkip    int      `json:"frame_skip"`
+	ModelSteps   *int     `json:"model_steps,omitempty"`
+	Assumptions  []string `json:"assumptions,omitempty"`
+	Warnings     []string `json:"warnings,omitempty"`
+}
+
+func (e exported) String() string {
+	text := fmt.Sprintf("Wrote %s: the %s head, for %s with %d actions", e.Out, e.Head, e.Game, e.Actions)
+	for _, assumption := range e.Assumptions {
+		text += "\nAssumed: " + assumption
+	}
+	for _, warning := range e.Warnings {
+		text += "\nWarning: " + warning
+	}
+	return text
+}
 
 func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -23,52 +49,42 @@ A safetensors file is a model like a run's own, whatever it was read from.`,
   breakout export dqn.zip --game pong --out pong.safetensors`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	out := cmd.Flags().String("out", "", "the `FILE`, ending in .onnx or .safetensors")
+	out := output{flag: "--out", formats: []format{onnxFormat, modelFormat}}
+	cmd.Flags().StringVar(&out.path, "out", "", "the `FILE`, ending in .onnx or .safetensors")
 	_ = cmd.MarkFlagRequired("out") // fails only for a flag that does not exist
-	var opener agentOpener
-	gameFlag(cmd, &opener.game)
-	romFlag(cmd, &opener.rom)
+	flags := addAgentFlags(cmd)
 	jsonFlag(cmd)
-	cmd.RunE = action(func(cmd *cobra.Command, args []string) (err error) {
-		format := strings.TrimPrefix(strings.ToLower(filepath.Ext(*out)), ".")
-		if format != "onnx" && format != "safetensors" {
-			return usagef("cannot tell a format from %q: end the name with .onnx or .safetensors", *out)
-		}
-		opener.notes = cmd.ErrOrStderr()
-		if opener.game, err = gameName(cmd, opener.game); err != nil {
-			return err
-		}
-		var source namedAgent
-		if len(args) == 0 {
-			source, err = openBuiltin()
-		} else {
-			source, err = opener.openModel(args[0])
-		}
+	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
+		l, err := flags.open(cmd, args)
 		if err != nil {
 			return err
 		}
-		model := source.model
-		if opener.game != "" && opener.game != model.Game() {
-			return usagef("the model was trained on %s, not on %s: drop --game or name another model", model.Game(), opener.game)
-		}
-		if err := checkOutput("--out", *out, source.path, opener.rom); err != nil {
+		source, err := withWeights(l)
+		if err != nil {
 			return err
 		}
+		if source.GameIsGuessed {
+			return usagef("%s does not tell its game, and the new file would state one: name it with --game", source.Path)
+		}
+		if err := out.check(l); err != nil {
+			return err
+		}
+		model := source.Model
+		e := exported{
+			Out: out.path, SourceSHA256: model.SHA256(), Format: "safetensors", Game: model.Game(), Actions: model.Actions(), FrameSkip: source.FrameSkip,
+			ModelSteps: source.Steps(), Assumptions: source.Assumptions, Warnings: source.Warnings,
+		}
+		e.Head, _, _ = model.Head()
 		encode := model.Encode
-		if format == "onnx" {
-			encode = model.EncodeONNX
+		if f, _ := out.format(); f.name == onnxFormat.name { // it has been checked
+			e.Format, encode = "onnx", model.EncodeONNX
 		}
-		if err := folder.WriteFile(*out, encode); err != nil {
+		sum := sha256.New()
+		if err := folder.WriteFile(out.path, func(w io.Writer) error { return encode(io.MultiWriter(w, sum)) }); err != nil {
 			return err
 		}
-		return emitExport(cmd, model, *out, format)
+		e.OutSHA256 = hex.EncodeToString(sum.Sum(nil))
+		return emit(cmd, e, e.String())
 	})
 	return cmd
-}
-
-func emitExport(cmd *cobra.Command, model *agent.Model, path, format string) error {
-	head, _, _ := model.Head()
-	answer := map[string]any{"out": path, "format": format, "game": model.Game(), "actions": model.Actions(), "head": head, "model_sha256": model.SHA256()}
-	text := fmt.Sprintf("Wrote %s: the %s head, for %s with %d actions", path, head, model.Game(), model.Actions())
-	return emit(cmd, answer, text)
 }

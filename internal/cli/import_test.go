@@ -9,18 +9,38 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
-// stableBaselinesFile writes a zip as that library does.
-func stableBaselinesFile(t *testing.T, actions int) string {
+// stableBaselinesParts are the files in that library's zip.
+func stableBaselinesParts(t testing.TB, actions int) map[string][]byte {
 	shape := nn.Shape{Head: nn.LinearHead, Actions: actions, Layers: 1, Width: 8}
 	policy := testkit.TorchParts(testkit.Renamed(shape, testkit.StableBaselinesLayers), shape.InitialWeights(rand.New(rand.NewPCG(1, 1))))
-	return testkit.File(t, "dqn.zip", testkit.Zip(t, map[string][]byte{"policy.pth": testkit.Zip(t, policy)}))
+	return map[string][]byte{"policy.pth": testkit.Zip(t, policy)}
+}
+
+func stableBaselinesFile(t *testing.T, actions int) string {
+	return testkit.File(t, "dqn.zip", testkit.Zip(t, stableBaselinesParts(t, actions)))
+}
+
+// baselines is the script command `baselines ACTIONS PATH`, which writes such a zip, or its policy.pth.
+func baselines(t *testing.T) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, _ bool, args []string) {
+		parts, path := stableBaselinesParts(t, testkit.Must(strconv.Atoi(args[0]))(t)), ts.MkAbs(args[1])
+		data, unpacked := parts[filepath.Base(path)]
+		if !unpacked {
+			data = testkit.Zip(t, parts)
+		}
+		ts.Check(os.MkdirAll(filepath.Dir(path), 0o700))
+		ts.Check(os.WriteFile(path, data, 0o600))
+	}
 }
 
 func TestAnotherLibrarysModelPlaysAsItsExportDoesAndIsNamedByItsChecksum(t *testing.T) {
@@ -29,7 +49,7 @@ func TestAnotherLibrarysModelPlaysAsItsExportDoesAndIsNamedByItsChecksum(t *test
 		if said, err := breakout(t, "eval", theirs, "--games", "1", "--max-frames", "80").CombinedOutput(); flags != nil && (err == nil || !bytes.Contains(said, []byte(flags[0]))) {
 			t.Errorf("without %s: %v\n%s", flags[0], err, said)
 		}
-		answer(t, slices.Concat([]string{"export", theirs, "--out", ours}, flags[:len(flags)/2*2])...)
+		answer(t, slices.Concat([]string{"export", theirs, "--out", ours, "--game", "breakout"}, flags[:len(flags)/2*2])...)
 		compared := answer(t, slices.Concat([]string{"compare", theirs, ours, "--games", "2", "--max-frames", "600"}, flags)...)["agents"].([]any)
 		first, second := compared[0].(map[string]any), compared[1].(map[string]any)
 		if !reflect.DeepEqual(first["actions"], second["actions"]) || len(first["actions"].(map[string]any)) != actions ||

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/stats"
+	"github.com/breakout/breakout/internal/sweep"
 )
 
 func reportCommand() *cobra.Command {
@@ -24,29 +26,42 @@ func reportCommand() *cobra.Command {
 For a sweep only its three tables are needed. The paper's grids also get its figures, as files beside the page.`,
 		Example: `  breakout report runs/first
   breakout report runs/first runs/large --out both.html
-  breakout report results/appendix-f`,
-		Args: cobra.MinimumNArgs(1),
+  breakout report results/appendix-f results/appendix-f-wide`,
+		Args: func(_ *cobra.Command, dirs []string) error {
+			if len(dirs) == 0 {
+				return errors.New("name the folder of a run or of a sweep")
+			}
+			return nil
+		},
 	}
-	given := cmd.Flags().String("out", "", "the HTML `FILE` (default: report.html in the only DIR, or here for several)")
-	images := cmd.Flags().Bool("images", false, "also write the runs' score curves beside the page, as SVG and PNG")
+	out := output{flag: "--out", formats: []format{pageFormat}}
+	cmd.Flags().StringVar(&out.path, "out", "", "the HTML `FILE` (default: report.html in the only DIR, or here for several)")
+	images := cmd.Flags().Bool("images", false, "also write the score plots and curves beside the page, as SVG and PNG")
 	jsonFlag(cmd)
-	cmd.RunE = action(func(cmd *cobra.Command, dirs []string) (err error) {
-		out := cmp.Or(*given, rundir.ReportFile)
-		if *given == "" && len(dirs) == 1 {
-			out = filepath.Join(dirs[0], out)
+	cmd.RunE = action(func(cmd *cobra.Command, dirs []string) error {
+		if len(dirs) == 1 {
+			out.path = cmp.Or(out.path, filepath.Join(dirs[0], rundir.ReportFile))
 		}
-		if err := checkOutput("--out", out); err != nil {
+		out.path = cmp.Or(out.path, rundir.ReportFile)
+		if err := out.check(nil); err != nil {
 			return err
 		}
-		var written writtenReport
+		read := reportTables
 		if slices.ContainsFunc(dirs, rundir.IsRun) {
-			written, err = reportRuns(out, dirs, *images)
-		} else {
-			written, err = reportTables(cmd, out, dirs)
+			read = reportRuns
 		}
+		document, written, err := read(dirs)
 		if err != nil {
 			return err
 		}
+		if *images {
+			document.IncludeExtraImages()
+		}
+		if err := document.Write(out.path); err != nil {
+			return err
+		}
+		written.Path = out.path
+		warn(cmd, written.Warnings...)
 		return emit(cmd, written, written.String())
 	})
 	return cmd
@@ -57,30 +72,34 @@ type writtenReport struct {
 	Path     string         `json:"report,omitempty"`
 	Findings stats.Findings `json:"findings,omitzero"` // a sweep's are a list, if an empty one
 	Scores   report.Summary `json:"summary,omitempty"`
+	Warnings []string       `json:"warnings,omitempty"`
+	UnderWay int            `json:"under_way,omitempty"`
+	Pending  int            `json:"pending,omitempty"`
+}
+
+func (r writtenReport) unfinished() string {
+	if r.UnderWay+r.Pending == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The sweep is unfinished: %d under way, and %d pending.\n", r.UnderWay, r.Pending)
 }
 
 func (r writtenReport) String() string {
-	return fmt.Sprintf("%s%sWrote %s", r.Findings, r.Scores, r.Path)
+	return fmt.Sprintf("%s%s%sWrote %s", r.Findings, r.Scores, r.unfinished(), r.Path)
 }
 
-func reportRuns(out string, paths []string, withImages bool) (writtenReport, error) {
+func reportRuns(paths []string) (report.Document, writtenReport, error) {
 	var dirs []*rundir.Dir
 	for _, path := range paths {
 		dir, err := rundir.Open(path)
 		if err != nil {
-			return writtenReport{}, err
+			return report.Document{}, writtenReport{}, err
 		}
 		defer dir.Close()
 		dirs = append(dirs, dir)
 	}
 	document, summary, err := report.Runs(dirs...)
-	if err != nil {
-		return writtenReport{}, err
-	}
-	if !withImages {
-		document.Images = nil
-	}
-	return writtenReport{Path: out, Scores: summary}, document.Write(out)
+	return document, writtenReport{Scores: summary, Warnings: document.Caveats}, err
 }
 
 // reportFinishedRun gives a run its page, unless it has one that is newer than its result.
@@ -97,37 +116,44 @@ func reportFinishedRun(dir *rundir.Dir) error {
 	return dir.Write(rundir.ReportFile, document.Encode)
 }
 
-func reportTables(cmd *cobra.Command, out string, dirs []string) (writtenReport, error) {
+func reportTables(dirs []string) (document report.Document, written writtenReport, err error) {
 	var rows []ledger.Row
+	var underWay, pending int
 	for _, dir := range dirs {
 		more, err := ledger.ReadPath(dir)
 		if err != nil {
-			return writtenReport{}, err
-		}
-		if len(more) == 0 {
-			return writtenReport{}, fmt.Errorf("%s is not a run folder, nor a sweep with rows in %s: name what `train` or `sweep` wrote", dir, ledger.File)
+			return document, written, err
 		}
 		rows = append(rows, more...)
 	}
-	rows, err := ledger.Join(rows)
-	if err != nil {
-		return writtenReport{}, err
+	if rows, err = ledger.Join(rows); err != nil {
+		return document, written, err
 	}
-	warn(cmd, ledger.Gaps(rows)...)
-	document, written := sweepReport(rows)
-	written.Path = out
-	return written, document.Write(out)
+	for _, dir := range dirs {
+		progress, err := sweep.ReadProgress(dir, rows)
+		if err != nil || len(progress.UnderWay)+progress.Pending == 0 && !exists(filepath.Join(dir, ledger.File)) {
+			return document, written, cmp.Or(err, fmt.Errorf("%s is not a run folder, nor a sweep's: name what `train` or `sweep` wrote", dir))
+		}
+		underWay += len(progress.UnderWay)
+		pending += progress.Pending
+	}
+	document, written = sweepReport(rows)
+	written.UnderWay, written.Pending = underWay, pending
+	if len(rows) == 0 {
+		document.Lead = "No run has finished. " + written.unfinished()
+	}
+	return document, written, nil
 }
 
 // sweepReport sets the paper's grids against the paper, and any other runs against each other.
 func sweepReport(rows []ledger.Row) (report.Document, writtenReport) {
 	papers, others := paper.Split(rows)
-	written := writtenReport{Findings: stats.Findings{}, Scores: report.Summarize(others)}
+	written := writtenReport{Findings: stats.Findings{}, Scores: report.Summarize(others), Warnings: ledger.Caveats(rows)}
 	document := report.Document{Page: page.Page{Title: "Sweep"}}
 	if len(papers) > 0 {
 		document, written.Findings = paper.Report(papers)
 	}
-	document.Lead = report.SweepLead(rows)
-	document.Sections = append(document.Sections, report.SweepSections(others)...)
+	document.Lead, document.Caveats = report.SweepLead(rows), written.Warnings
+	document.AddSweep(others)
 	return document, written
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/run/lineup"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/show"
 	"github.com/breakout/breakout/internal/sys/shell"
@@ -31,11 +32,11 @@ func addShowFlags(cmd *cobra.Command) *showFlags {
 	cmd.Flags().BoolVar(&f.options.Saliency, "saliency", false, "light up where the best action's advantage comes from")
 	cmd.Flags().BoolVar(&f.snapshots, "snapshots", false, fmt.Sprintf("show up to %d of a run's snapshots side by side", show.MaxAgents))
 	f.playFlags = addPlayFlags(cmd)
-	f.addPolicyFlag(cmd)
+	f.showcase = true
 	return f
 }
 
-func (f *showFlags) resolve(cmd *cobra.Command, names []string) (o show.Options, l lineup, err error) {
+func (f *showFlags) resolve(cmd *cobra.Command, names []string) (o show.Options, l *lineup.Lineup, err error) {
 	o = f.options
 	var labels []string // if not the agents' names
 	switch {
@@ -48,20 +49,19 @@ func (f *showFlags) resolve(cmd *cobra.Command, names []string) (o show.Options,
 			return o, l, err
 		}
 	}
-	if l, err = f.playFlags.resolve(cmd, names); err != nil {
+	if l, o.Match, err = f.playFlags.resolve(cmd, names); err != nil {
 		return o, l, err
 	}
-	o.Match = l.match
 	if limit := o.Match.Protocol.MaxFrames; o.FromFrame > limit {
 		return o, l, usagef("--from-frame %d is past the game's cap of %d frames, which counts from the game's start: lower it, or raise --max-frames", o.FromFrame, limit)
 	}
 	hasModel := false
-	for i, a := range l.agents {
-		o.Agents = append(o.Agents, show.Agent{Name: a.name, Model: a.model, Path: a.path})
+	o.Agents = l.Agents
+	for i, a := range l.Agents {
 		if labels != nil {
 			o.Agents[i].Name = labels[i]
 		}
-		hasModel = hasModel || a.model != nil
+		hasModel = hasModel || a.Model != nil
 	}
 	if o.Saliency && !hasModel {
 		return o, l, usagef("random play looks at nothing, so it has no saliency: drop --saliency or name a model")
@@ -88,7 +88,7 @@ func stages(names []string) (paths, labels []string, err error) {
 }
 
 // watchCommandFor is the command that shows one of the games that eval has just scored.
-func watchCommandFor(evalCmd *cobra.Command, args []string, index int) string {
+func watchCommandFor(evalCmd *cobra.Command, args []string, protocol string, index int) string {
 	words := []string{"breakout", "watch"}
 	for _, name := range args {
 		if strings.HasPrefix(name, "-") {
@@ -98,12 +98,12 @@ func watchCommandFor(evalCmd *cobra.Command, args []string, index int) string {
 	}
 	evalCmd.Flags().Visit(func(f *pflag.Flag) {
 		switch f.Name {
-		case "games", "trace", "json", "threads":
+		case "protocol", "games", "trace", "json", "threads":
 		case "full-actions":
 			words = append(words, "--"+f.Name+"="+f.Value.String())
 		default:
 			words = append(words, "--"+f.Name, f.Value.String())
 		}
 	})
-	return shell.Command(append(words, "--index", fmt.Sprint(index))...)
+	return shell.Command(append(words, "--protocol", protocol, "--index", fmt.Sprint(index))...)
 }

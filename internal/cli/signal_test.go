@@ -81,16 +81,30 @@ func TestASignalEndsOtherCommandsAndLeavesNothing(t *testing.T) {
 	testkit.OnPath(t, "micromamba", `[ "$2" = --help ] || exec sleep 100`)
 	setup := breakout(t, "setup")
 	setup.Env = append(os.Environ(), install.HomeVariable+"="+t.TempDir())
-	for _, cmd := range []*exec.Cmd{
-		breakout(t, "eval", "--trace", pipe), breakout(t, "record", "--out", filepath.Join(dir, "a.gif")), breakout(t, "record", "--out", filepath.Join(dir, "a.mp4")), setup,
-	} {
+	for _, cmd := range []*exec.Cmd{breakout(t, "eval", "--trace", pipe), breakout(t, "eval", "--trace", filepath.Join(dir, "trace")), setup} {
 		progress := underWay(t, cmd)
 		time.Sleep(time.Second)
-		testkit.Check(t, cmd.Process.Signal(syscall.SIGHUP))
+		testkit.Check(t, cmd.Process.Signal(syscall.SIGTERM))
 		said := testkit.Must(io.ReadAll(progress))(t)
 		testkit.Refused(t, cmd.Wait(), "exit status 1")
 		if entries := testkit.Must(os.ReadDir(dir))(t); len(entries) != 1 || !strings.Contains(string(said), "interrupted") || strings.Contains(string(said), "network") {
 			t.Errorf("%s left %v, and said %s", cmd, entries, said)
+		}
+	}
+}
+
+func TestCtrlCKeepsWhatWasRecorded(t *testing.T) {
+	for _, name := range []string{"a.gif", "a.mp4"} {
+		path := filepath.Join(t.TempDir(), name)
+		record := breakout(t, "record", "--out", path)
+		record.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		progress := underWay(t, record)
+		time.Sleep(time.Second)
+		testkit.Check(t, syscall.Kill(-record.Process.Pid, syscall.SIGINT)) // as a terminal does, to the whole group
+		said := testkit.Must(io.ReadAll(progress))(t)
+		testkit.Refused(t, record.Wait(), "exit status 1")
+		if probed, err := exec.Command("ffprobe", "-loglevel", "error", path).CombinedOutput(); err != nil || !strings.Contains(string(said), "has what was played") {
+			t.Errorf("%s: %v %s; it said %s", name, err, probed, said)
 		}
 	}
 }

@@ -97,10 +97,11 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return usage(err)
 	}
-	pending, done, err := sweep.Pending(jobs, f.Dir, shard, shards)
-	if err != nil {
+	if f.Planned, err = sweep.Pending(jobs, f.Dir, f.ROM); err != nil {
 		return err
 	}
+	pending := sweep.Shard(f.Planned, shard, shards)
+	done := len(sweep.Shard(jobs, shard, shards)) - len(pending)
 	fmt.Fprintf(f.Progress, "%s to do, %d already in runs.csv\n", english.Plural(len(pending), "run", ""), done)
 	for _, job := range pending {
 		if err := job.Config.CheckRewards(false); err != nil {
@@ -215,17 +216,15 @@ func (f *sweepFlags) runHere(cmd *cobra.Command, pending []sweep.Job, done int) 
 
 	written := writtenReport{Findings: stats.Findings{}}
 	f.ReportRun = reportFinishedRun
-	var gaps []string
 	f.ReportTable = func(dir *folder.Folder, rows []ledger.Row) error {
 		var document report.Document
 		document, written = sweepReport(rows)
 		written.Path = dir.File(rundir.ReportFile)
-		gaps = ledger.Gaps(rows)
 		return document.WriteIn(dir, rundir.ReportFile)
 	}
 	f.Shared = os.Getenv("SLURM_ARRAY_TASK_ID") != "" // a shard of the user's own may have its folder to itself
 	summary, err := sweep.Run(cmd.Context(), pending, f.Options)
-	warn(cmd, gaps...)
+	warn(cmd, written.Warnings...)
 	if err != nil {
 		return err
 	}

@@ -74,6 +74,9 @@ func TestASecondSweepOnAFolderSaysWhatIsGoingOn(t *testing.T) {
 		runs := runsIn(t, dir)
 		return len(runs) > 0 && logged(runs[0]) > 0
 	})
+	if report := answer(t, "report", dir); report["under_way"] != 1.0 || report["pending"] != 2.0 {
+		t.Errorf("during the first run, the report says %v", report)
+	}
 	said, err := breakout(t, args...).CombinedOutput()
 	if err == nil || !bytes.Contains(said, []byte("a second sweep")) || !bytes.Contains(said, []byte("0 failed")) {
 		t.Errorf("%v: %s", err, said)

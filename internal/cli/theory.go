@@ -30,6 +30,10 @@ func theoryCommand() *cobra.Command {
 		if _, err := os.Stat(filepath.Join(*dir, ledger.File)); err == nil || rundir.IsRun(*dir) {
 			return usagef("%s holds a run or a sweep, whose report would be overwritten: choose another --out", *dir)
 		}
+		out := output{"--out", filepath.Join(*dir, rundir.ReportFile), []format{pageFormat}}
+		if err := out.check(nil); err != nil {
+			return err
+		}
 		if err := os.MkdirAll(*dir, 0o777); err != nil {
 			return err
 		}
@@ -38,7 +42,7 @@ func theoryCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		written := writtenReport{Path: filepath.Join(*dir, rundir.ReportFile), Findings: findings}
+		written := writtenReport{Path: out.path, Findings: findings}
 		if err := document.Write(written.Path); err != nil {
 			return err
 		}

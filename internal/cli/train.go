@@ -3,15 +3,12 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/run/train"
@@ -39,13 +36,13 @@ Ctrl-C, SIGTERM, SIGHUP and SIGUSR1 save the run and stop. A resumed run is the 
 		Example: `  breakout train --out runs/first
   breakout train --buffer-size 1e4 --seed 3 --out runs/large --stop-after 5e4
   breakout train --resume runs/large
-  breakout train --init runs/first --epsilon-start 0.05 --out runs/longer`,
+  breakout train --init runs/first --out runs/longer`,
 		Args: cobra.NoArgs,
 	}
 	f := &trainFlags{Options: train.Options{StopAfterSteps: train.Never, CheckpointPeriod: time.Minute}}
 	cmd.Flags().StringVar(&f.out, "out", "", "the new run's `DIR` (default: a new folder in "+runsDir+")")
 	cmd.Flags().StringVar(&f.resume, "resume", "", "go on with the run in `DIR`")
-	cmd.Flags().StringVar(&f.init, "init", "", "start from the weights of an `AGENT`, and adopt its game and shape")
+	cmd.Flags().StringVar(&f.init, "init", "", "go on from the weights of an `AGENT`, with settings that keep its skill")
 	countFlag(cmd, &f.StopAfterSteps, "stop-after", 0, train.Never-1, "pause when the run's total step count reaches N")
 	romFlag(cmd, &f.ROM)
 	threadsFlag(cmd, &f.Threads)
@@ -90,64 +87,31 @@ func (f *trainFlags) run(cmd *cobra.Command, _ []string) error {
 }
 
 func (f *trainFlags) start(cmd *cobra.Command, values config.Values) (train.Outcome, error) {
+	build := f.newConfig
 	if cmd.Flags().Changed("init") {
-		source, err := agentOpener{values["game"], f.ROM, f.Progress}.openModel(f.init)
-		if err != nil {
-			return train.Outcome{}, err
-		}
-		f.Init = source.model
-		f.ROM = cmp.Or(f.ROM, source.rom)
-		if values, err = adopt(values, f.Init); err != nil {
-			return train.Outcome{}, usage(err)
-		}
+		build = f.configFromInit
 	}
-	c, err := buildConfig(values, f.ROM)
+	c, err := build(cmd, values)
 	if err != nil {
 		return train.Outcome{}, err
 	}
-	return train.Start(cmd.Context(), cmp.Or(f.out, newRunPath(c)), c, f.Options)
+	if err := cmp.Or(c.CheckRewards(false), c.FitsIn(machine.MemoryBytes())); err != nil {
+		return train.Outcome{}, usage(err)
+	}
+	path := cmp.Or(f.out, unusedPath(filepath.Join(runsDir, c.Game+time.Now().Format("-20060102-150405")), ""))
+	return train.Start(cmd.Context(), path, c, f.Options)
 }
 
-// adopt adds a model's game and shape to the settings. They beat a preset's, but not the user's own.
-func adopt(values config.Values, model *agent.Model) (config.Values, error) {
-	head, layers, width := model.Head()
-	own := config.Values{"game": model.Game(), "head": head, "head_layers": strconv.Itoa(layers), "head_width": strconv.Itoa(width)}
-	asked, err := config.Build(config.Merge(own, values))
-	if err != nil {
-		return nil, err
-	}
-	for key, value := range asked.Values() {
-		if fixed, ok := own[key]; ok && value != fixed {
-			return nil, fmt.Errorf("%s is set to %s, and the model of --init has %s: drop that setting", key, value, fixed)
-		}
-	}
-	return config.Merge(values, own), nil
-}
-
-func buildConfig(values config.Values, rom string) (config.Config, error) {
-	if _, named := values["game"]; !named && rom != "" {
-		found, err := install.FindROM(rom, "")
+func (f *trainFlags) newConfig(_ *cobra.Command, values config.Values) (config.Config, error) {
+	if _, named := values["game"]; !named && f.ROM != "" {
+		found, err := install.FindROM(f.ROM, "")
 		if err != nil {
 			return config.Config{}, err
 		}
 		values = config.Merge(values, config.Values{"game": found.Game})
 	}
 	c, err := config.Build(values)
-	if err == nil {
-		err = cmp.Or(c.CheckRewards(false), c.FitsIn(machine.MemoryBytes()))
-	}
 	return c, usage(err)
-}
-
-func newRunPath(c config.Config) string {
-	base := filepath.Join(runsDir, c.Game+time.Now().Format("-20060102-150405"))
-	path := base
-	for n := 2; ; n++ {
-		if _, err := os.Lstat(path); err != nil {
-			return path
-		}
-		path = fmt.Sprintf("%s-%d", base, n)
-	}
 }
 
 var stopWords = map[string]string{
@@ -165,6 +129,12 @@ func emitRun(cmd *cobra.Command, path string, r *rundir.Result) error {
 		text += r.Test.String()
 		if r.Best != nil {
 			text += fmt.Sprintf("\nBest:     %s, from step %d, scores %.1f under the same test", rundir.BestFile, r.Best.Steps, r.Best.Test.Mean)
+		}
+		if r.InitTest != nil {
+			text += fmt.Sprintf("\nBefore:   the model of --init scores %.1f under the same test, and this run's %.1f", r.InitTest.Mean, r.Test.Mean)
+			for _, assumption := range r.InitTest.Assumptions {
+				text += "\nAssumed:  " + assumption
+			}
 		}
 		text += "\nRun:      " + path
 	} else {

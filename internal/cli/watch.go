@@ -46,8 +46,8 @@ func watchCommand(allArgs []string, window Window) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch [AGENT...]",
 		Short: "Watch agents play in a window",
-		Long: `Watch the games that eval scores. The keys are listed in the window. With no AGENT, the built-in one plays;
-up to four play side by side. On a run that is still training, each game uses the newest model.
+		Long: `Watch the games that eval scores. The keys are listed in the window. With no AGENT, the built-in one plays
+at its best; up to four play side by side. On a run that is still training, each game uses the newest model.
 ` + agentHelp,
 		Example: `  breakout watch
   breakout watch runs/first --index 17 --from-frame 3000 --saliency
@@ -57,14 +57,15 @@ up to four play side by side. On a run that is still training, each game uses th
 	viewer := &show.Viewer{}
 	countFlag(cmd, &viewer.Games, "games", 1, eval.MaxGames, "close after N games (default: play on)")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		o, l, err := flags.resolve(cmd, args)
+		o, _, err := flags.resolve(cmd, args)
 		if err != nil {
 			return err
 		}
 		if window == nil {
 			return becomeViewer(cmd.Context(), allArgs)
 		}
-		l.announce()
+		announce(cmd, args)
+		fmt.Fprintln(cmd.ErrOrStderr(), "Protocol:", o.Match.Protocol)
 		if viewer.Show, err = show.New(cmd.Context(), o); err != nil {
 			return err
 		}

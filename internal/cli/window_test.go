@@ -87,7 +87,7 @@ func (w *window) returnsTo(want []byte) {
 }
 
 func TestTheWindowMovesPausesAndSteps(t *testing.T) {
-	w := openWindow(t, "--policy", "random")
+	w := openWindow(t, "random")
 	w.moves()
 	w.press("space")
 	w.settle()
@@ -159,7 +159,7 @@ func TestEvalsCommandsShowItsBestAndWorstGames(t *testing.T) {
 func TestADisplayWithoutOpenGLIsNamed(t *testing.T) {
 	startDisplay(t, "-extension", "GLX")
 	breakEGL(t)
-	said, err := breakout(t, "watch", "--policy", "random").CombinedOutput()
+	said, err := breakout(t, "watch", "random").CombinedOutput()
 	if err == nil || !bytes.Contains(said, []byte("no OpenGL")) || !bytes.Contains(said, []byte("breakout record")) {
 		t.Errorf("%v: %s", err, said)
 	}

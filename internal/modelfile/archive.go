@@ -2,6 +2,7 @@ package modelfile
 
 import (
 	"archive/zip"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -48,7 +49,8 @@ func (a archive) unpack(name string, maxBytes uint64) ([]byte, error) {
 		defer contents.Close()
 		data, err = io.ReadAll(contents)
 	}
-	if err != nil {
+	// PyTorch can be told to save with no checksums, and then writes zeros.
+	if err != nil && (!errors.Is(err, zip.ErrChecksum) || file.CRC32 != 0) {
 		return nil, fmt.Errorf("its part %.64q is damaged (%w): copy it again", name, err)
 	}
 	return data, nil

@@ -3,11 +3,10 @@ package modelfile
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/sys/errkind"
@@ -15,26 +14,33 @@ import (
 
 // A source is a file of named tensors.
 type source interface {
-	dims() map[string][]int
+	// list gives the tensors' names and sizes, in the file's order.
+	list() []nn.Tensor
 	// read returns the given tensors side by side.
 	read(tensors []nn.Tensor) ([]float32, error)
 }
 
 const readable = "a model is our safetensors file, the zip of Stable-Baselines3's DQN, or the .cleanrl_model of CleanRL's dqn_atari.py"
 
-// Import reads a file that names no game, as a model for one with that many actions in its minimal set.
-func Import(r io.ReaderAt, size int64, game string, actions int) (Model, error) {
-	m := Model{Game: game}
-	file, err := openSource(r, size)
+// Import reads a file that names no game, as a model for one with that many actions in its minimal
+// set. If the file is the PolicyFile of an unpacked zip, settings is the SettingsFile beside it.
+func Import(r io.ReaderAt, size int64, settings []byte, game string, actions int) (Model, error) {
+	m := Model{Game: game, FrameSkip: UnknownFrameSkip}
+	file, options, err := openSource(r, size, settings)
 	if err != nil {
 		return m, damagedUnlessUnsupported(err)
 	}
-	var tensors []nn.Tensor
-	if m.Shape, tensors, err = recognise(file.dims(), game, actions); err != nil {
+	found, err := recognise(file.list(), game, actions)
+	// An option that cannot be played explains a network that is not recognised.
+	if err := cmp.Or(options.check(found.shape), err); err != nil {
 		return m, errkind.Mark(ErrUnsupported, err)
 	}
-	if m.Weights, err = file.read(tensors); err != nil {
-		return m, errkind.Mark(ErrDamaged, err)
+	m.Shape = found.shape
+	if found.assumption != "" {
+		m.Assumptions = []string{found.assumption}
+	}
+	if m.Weights, err = file.read(found.tensors); err != nil {
+		return m, damagedUnlessUnsupported(err)
 	}
 	if !nn.Finite(m.Weights) {
 		return m, ErrDiverged
@@ -53,89 +59,64 @@ func unsupported(format string, args ...any) error {
 	return errkind.Errorf(ErrUnsupported, format, args...)
 }
 
-func openSource(r io.ReaderAt, size int64) (source, error) {
+func openSource(r io.ReaderAt, size int64, settings []byte) (_ source, options policyOptions, err error) {
 	start := make([]byte, 32)
 	_, _ = r.ReadAt(start, 0) // a shorter file matches less
 	startsWith := func(text string) bool { return bytes.HasPrefix(start, []byte(text)) }
 	switch {
 	case startsWith("PK\x03\x04"):
-		return openZip(r, size)
+		return openZip(r, size, settings)
 	case startsWith("\x80\x02\x8a\x0a"):
-		return nil, errOldTorch
+		return nil, options, errOldTorch
 	case startsWith("version https://git-lfs"):
-		return nil, errors.New("it is a Git LFS pointer, and not the model itself: run `git lfs pull`")
+		return nil, options, errors.New("it is a Git LFS pointer, and not the model itself: run `git lfs pull`")
 	case bytes.Contains(start, []byte("\xa6params")):
-		return nil, unsupported("it holds a Flax network, as CleanRL's JAX scripts save; %s", readable)
+		return nil, options, unsupported("it holds a Flax network, as CleanRL's JAX scripts save; %s", readable)
 	}
 	file, err := openSafetensors(r, size)
 	if errors.Is(err, errNotSafetensors) {
-		return nil, fmt.Errorf("%w, nor a zip as PyTorch saves; %s", err, readable)
+		err = fmt.Errorf("%w, nor a zip as PyTorch saves; %s", err, readable)
 	}
-	return file, err
+	return file, options, err
 }
 
 var errOldTorch = unsupported("it is in the format of PyTorch before 1.6: load it in a newer PyTorch and save it again")
 
 // openZip opens what torch.save wrote, or Stable-Baselines3's zip with such a file inside.
-func openZip(r io.ReaderAt, size int64) (source, error) {
-	outer, err := openArchive(r, size)
-	switch {
-	case err != nil:
-		return nil, err
-	case outer.find(torchIndex) != nil:
-		return openTorch(outer)
-	case outer.find("parameter_list") != nil:
-		return nil, unsupported("it is from the first Stable-Baselines, on TensorFlow; %s", readable)
-	case outer.find("policy.pth") == nil:
-		return nil, unsupported("it is a zip with no policy.pth and no %s: if it holds a model, unpack it; %s", torchIndex, readable)
+func openZip(r io.ReaderAt, size int64, settings []byte) (_ source, options policyOptions, err error) {
+	a, err := openArchive(r, size)
+	if err == nil && a.find(torchIndex) == nil {
+		a, settings, err = unpackPolicy(a)
 	}
-	if err := checkPolicyOptions(outer); err != nil {
-		return nil, err
-	}
-	policy, err := outer.unpack("policy.pth", MaxBytes)
 	if err != nil {
-		return nil, err
+		return nil, options, err
 	}
-	inner, err := openArchive(bytes.NewReader(policy), int64(len(policy)))
-	switch {
-	case errors.Is(err, zip.ErrFormat) && bytes.HasPrefix(policy, []byte("\x80")):
-		return nil, errOldTorch
-	case err != nil:
-		return nil, err
+	file, saved, err := openTorch(a)
+	if err != nil || settings == nil {
+		return file, pickledPolicyOptions(saved), err
 	}
-	return openTorch(inner)
+	options, err = parsePolicyOptions(settings)
+	return file, options, err
 }
 
-// checkPolicyOptions refuses the options of Stable-Baselines3 that change the network's arithmetic
-// and leave no trace in its tensors.
-func checkPolicyOptions(a archive) error {
-	const name, maxBytes = "data", 64 << 20 // it holds the last observations too
-	if a.find(name) == nil {
-		return nil
+func unpackPolicy(outer archive) (inner archive, settings []byte, err error) {
+	switch {
+	case outer.find("parameter_list") != nil:
+		return inner, nil, unsupported("it is from the first Stable-Baselines, on TensorFlow; %s", readable)
+	case outer.find(PolicyFile) == nil:
+		return inner, nil, unsupported("it is a zip with no %s and no %s: if it holds a model, unpack it; %s", PolicyFile, torchIndex, readable)
+	case outer.find(SettingsFile) != nil:
+		if settings, err = outer.unpack(SettingsFile, MaxSettingsBytes); err != nil {
+			return inner, nil, err
+		}
 	}
-	text, err := a.unpack(name, maxBytes)
+	policy, err := outer.unpack(PolicyFile, MaxBytes)
 	if err != nil {
-		return err
+		return inner, nil, err
 	}
-	var data struct {
-		Options struct {
-			Activation string `json:"activation_fn"`
-			Extractor  string `json:"features_extractor_class"`
-			Normalise  any    `json:"normalize_images"` // a boolean, or Python's word for one
-		} `json:"policy_kwargs"`
+	inner, err = openArchive(bytes.NewReader(policy), int64(len(policy)))
+	if errors.Is(err, zip.ErrFormat) && bytes.HasPrefix(policy, []byte("\x80")) {
+		err = errOldTorch
 	}
-	// Python writes these where JSON has no number.
-	text = []byte(strings.NewReplacer("-Infinity", "null", "Infinity", "null", "NaN", "null").Replace(string(text)))
-	if err := json.Unmarshal(text, &data); err != nil {
-		return fmt.Errorf("its settings are damaged (%w): copy it again", err)
-	}
-	switch o := data.Options; {
-	case o.Activation != "" && !strings.Contains(o.Activation, ".ReLU'"):
-		return unsupported("its activation_fn is %.80q, and only ReLU can be played", o.Activation)
-	case o.Extractor != "" && !strings.Contains(o.Extractor, ".NatureCNN'"):
-		return unsupported("its features_extractor_class is %.80q, and only NatureCNN can be played", o.Extractor)
-	case strings.EqualFold(fmt.Sprint(o.Normalise), "false"):
-		return unsupported("it has normalize_images=False, and only a network that divides its pixels by 255 can be played")
-	}
-	return nil
+	return inner, settings, err
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/floatio"
@@ -37,6 +38,28 @@ type Model struct {
 	Game    string
 	Shape   nn.Shape
 	Weights []float32 // in the layout of Shape.Tensors
+
+	FrameSkip   int      // the frames in a step that it learnt with; 0 means env.FramesPerStep
+	Assumptions []string // that Import had to make; they are not written
+}
+
+// UnknownFrameSkip is the FrameSkip of a model whose file could not tell.
+const UnknownFrameSkip = -1
+
+const (
+	frameSkipKey = "frame_skip"
+	unknown      = "unknown"
+)
+
+// frameSkipText is empty for the usual one, which files leave out.
+func (m Model) frameSkipText() string {
+	switch m.FrameSkip {
+	case 0, env.FramesPerStep:
+		return ""
+	case UnknownFrameSkip:
+		return unknown
+	}
+	return strconv.Itoa(m.FrameSkip)
 }
 
 // Write writes the model as safetensors. Equal models give equal bytes.
@@ -47,6 +70,9 @@ func (m Model) Write(w io.Writer) error {
 	metadata := map[string]string{
 		"format": format, "game": m.Game, "head": m.Shape.Head, "crc32": m.checksum(),
 		"actions": strconv.Itoa(m.Shape.Actions), "head_layers": strconv.Itoa(m.Shape.Layers), "head_width": strconv.Itoa(m.Shape.Width),
+	}
+	if text := m.frameSkipText(); text != "" {
+		metadata[frameSkipKey] = text
 	}
 	return writeSafetensors(w, metadata, m.Shape.Tensors(), m.Weights)
 }
@@ -82,6 +108,14 @@ func Read(r io.ReaderAt, size int64) (m Model, err error) {
 	m.Shape = nn.Shape{Head: meta["head"], Actions: number("actions"), Layers: number("head_layers"), Width: number("head_width")}
 	if err := m.Shape.Validate(); err != nil {
 		return m, errkind.Errorf(ErrDamaged, "its metadata is damaged: %w", err)
+	}
+	switch text := meta[frameSkipKey]; {
+	case text == unknown:
+		m.FrameSkip = UnknownFrameSkip
+	case text != "" && number(frameSkipKey) < 1:
+		return m, errkind.Errorf(ErrDamaged, "its metadata is damaged: %s is %.20q, and must be a count of frames", frameSkipKey, text)
+	default:
+		m.FrameSkip = number(frameSkipKey)
 	}
 	if found, want := len(file.entries), len(m.Shape.Tensors()); found > want {
 		return m, errkind.Errorf(ErrDamaged, "it has %d tensors, and this network has %d; %s", found, want, cure)

@@ -40,9 +40,13 @@ func (m Model) WriteONNX(w io.Writer) error {
 		g.paperHead(m.Shape, layers[convLayers:])
 	}
 
+	metadata := [][2]string{{"game", m.Game}, {"head", m.Shape.Head}}
+	if text := m.frameSkipText(); text != "" {
+		metadata = append(metadata, [2]string{frameSkipKey, text})
+	}
 	_, err := w.Write(g.model(
 		describeValue(onnxInput, onnxUint8, nn.History, env.Side, env.Side), describeValue(onnxOutput, onnxFloat, m.Shape.Actions),
-		[][2]string{{"game", m.Game}, {"head", m.Shape.Head}},
+		metadata,
 	))
 	return err
 }

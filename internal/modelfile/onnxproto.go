@@ -4,6 +4,7 @@ package modelfile
 // their fields', with the names beside them.
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -88,12 +89,16 @@ func (g *onnxGraph) constant(name string, dataType int, dims []int, values any) 
 	return name
 }
 
+func onnxStart() message { return message{}.number(1, onnxIRVersion).text(2, "breakout") } // ir_version, producer_name
+
+// IsOurONNX reports whether a file starts as those of WriteONNX do.
+func IsOurONNX(start []byte) bool { return bytes.HasPrefix(start, onnxStart()) }
+
 // model ends the graph, and wraps it in a ModelProto.
 func (g *onnxGraph) model(input, output message, metadata [][2]string) message {
 	g.addNode("Identity", onnxOutput, nil, nil)
-	graph := g.encoded.text(2, "q_network").bytes(11, input).bytes(12, output) // name, input, output
-	model := message{}.number(1, onnxIRVersion).text(2, "breakout")            // ir_version, producer_name
-	model = model.bytes(7, graph).bytes(8, message{}.number(2, onnxOpset))     // graph, opset_import.version
+	graph := g.encoded.text(2, "q_network").bytes(11, input).bytes(12, output)    // name, input, output
+	model := onnxStart().bytes(7, graph).bytes(8, message{}.number(2, onnxOpset)) // graph, opset_import.version
 	for _, entry := range metadata {
 		model = model.bytes(14, message{}.text(1, entry[0]).text(2, entry[1])) // metadata_props
 	}

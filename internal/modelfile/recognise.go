@@ -1,8 +1,10 @@
 package modelfile
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,44 +45,82 @@ func namings() []naming {
 	return []naming{{ours, nn.HeadNames()}, {stableBaselines, linear}, {cleanRL, linear}}
 }
 
-// strangers are the networks that people may bring and we cannot play, by a part of a tensor's name.
-var strangers = []struct{ mark, name string }{
-	{"action_net", "an actor-critic policy, as PPO and A2C train"},
-	{"critic", "an actor-critic policy, as PPO and SAC train"},
-	{"actor", "an actor-critic policy, as PPO and SAC train"},
-	{"quantile_net", "a QR-DQN"},
-	{"atoms", "a C51 network"},
-	{"support", "a Rainbow network"},
+// A network is what recognise finds.
+type network struct {
+	shape      nn.Shape
+	tensors    []nn.Tensor // in our order, under the file's names
+	assumption string      // empty unless the file holds several that might be the one that acts
 }
 
-// recognise tells the network from its tensors' names and sizes. It returns the tensors in our
-// order, under the file's names.
-func recognise(dims map[string][]int, game string, actions int) (nn.Shape, []nn.Tensor, error) {
-	maps.DeleteFunc(dims, func(name string, _ []int) bool { return strings.Contains(name, "target") })
-	names := slices.Sorted(maps.Keys(dims))
-	for _, stranger := range strangers {
-		if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(strings.Split(name, "."), stranger.mark) }) {
-			return nn.Shape{}, nil, fmt.Errorf("it is %s, and only a plain DQN can be played; %s", stranger.name, readable)
+// recognise tells the network from its tensors' names and sizes, which come in the file's order.
+func recognise(listed []nn.Tensor, game string, actions int) (network, error) {
+	candidates := findCandidates(listed)
+	if len(candidates) == 0 {
+		var names []string
+		for _, t := range listed[:min(len(listed), 3)] {
+			names = append(names, t.Name)
 		}
+		return network{}, cmp.Or(diagnose(listed), fmt.Errorf("it is another network, with %d tensors such as %.60q; %s", len(listed), names, readable))
 	}
-	for _, n := range namings() {
-		for _, name := range names {
-			if prefix, found := strings.CutSuffix(name, n.layer(0)+".weight"); found {
-				return candidate{n, prefix, dims}.settle(game, actions)
-			}
-		}
+	best := candidates[0]
+	shape, tensors, err := best.settle(game, actions)
+	if err != nil {
+		others := slices.DeleteFunc(slices.Clone(listed), func(t nn.Tensor) bool { return len(t.Dims) == 4 && best.dims[t.Name] == nil })
+		return network{}, cmp.Or(diagnose(others), err)
 	}
-	if slices.Contains(names, "q_net.q_net.0.weight") || slices.Contains(names, "network.1.weight") {
-		return nn.Shape{}, nil, fmt.Errorf("it is another network, with no convolutions, such as an MlpPolicy; %s", readable)
+	found := network{shape: shape, tensors: tensors}
+	if len(candidates) > 1 && !looksLikeTarget(candidates[1].prefix) {
+		found.assumption = fmt.Sprintf("the file holds several networks, and %q is the one that acts, not %q; to play another, save it alone",
+			strings.TrimSuffix(best.prefix, "."), strings.TrimSuffix(candidates[1].prefix, "."))
 	}
-	return nn.Shape{}, nil, fmt.Errorf("it is another network, with %d tensors such as %.60q; %s", len(names), names[:min(len(names), 3)], readable)
+	return found, nil
 }
 
-// A candidate is a file whose first tensor has one library's name, after a prefix.
+// A candidate is the tensors under a prefix, the first of which has one library's name.
 type candidate struct {
 	naming
 	prefix string
 	dims   map[string][]int
+}
+
+var (
+	looksLikeTarget = regexp.MustCompile(`(?i)targ|tgt|frozen|fixed|lagged|teacher|(^|[^a-z])(old|tar|hat)([^a-z]|$)`).MatchString
+	looksLikeOnline = regexp.MustCompile(`(?i)online|policy|local|main|eval|current|^(model|state_dict|q_?net(work)?)[._]`).MatchString
+)
+
+// findCandidates puts first the network that is likeliest to be the one that acts.
+func findCandidates(listed []nn.Tensor) (all []candidate) {
+	const most = 8
+	for _, t := range listed {
+		for _, n := range namings() {
+			if prefix, found := strings.CutSuffix(t.Name, n.layer(0)+".weight"); found && len(all) < most {
+				all = append(all, candidate{n, prefix, map[string][]int{}})
+			}
+		}
+	}
+	for _, t := range listed {
+		var owner *candidate
+		for i, c := range all {
+			if strings.HasPrefix(t.Name, c.prefix) && (owner == nil || len(c.prefix) > len(owner.prefix)) {
+				owner = &all[i]
+			}
+		}
+		// A lone number beside the layers is a loss or a count of steps.
+		if owner != nil && (len(t.Dims) > 0 || strings.Contains(t.Name[len(owner.prefix):], ".")) {
+			owner.dims[t.Name] = t.Dims
+		}
+	}
+	rank := func(c candidate) int {
+		switch {
+		case looksLikeTarget(c.prefix):
+			return 2
+		case looksLikeOnline(c.prefix):
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(all, func(a, b candidate) int { return rank(a) - rank(b) })
+	return all
 }
 
 // settle tries each head with the game's own actions, and then with the full set.
@@ -112,8 +152,14 @@ func (c candidate) settle(game string, actions int) (nn.Shape, []nn.Tensor, erro
 		}
 	}
 	outputs := rows[len(rows)-1]
+	if len(rows) == 1 && !slices.Contains(c.heads, nn.PaperHead) {
+		return nn.Shape{}, nil, fmt.Errorf("it has one dense layer, and Nature DQN has a hidden one before its outputs; %s", readable)
+	}
+	if outputs > nn.MaxActions {
+		return nn.Shape{}, nil, fmt.Errorf("its last layer has %d outputs, and %s has %d actions: it is not a plain DQN for that game; %s", outputs, game, actions, readable)
+	}
 	if _, err := c.match(shapeOf(nn.LinearHead, outputs)); err != nil {
-		return nn.Shape{}, nil, fmt.Errorf("it is another network than Nature DQN's, or one for another game than %s: %w", game, err)
+		return nn.Shape{}, nil, fmt.Errorf("it is another network than Nature DQN's: %w; %s", err, readable)
 	}
 	return nn.Shape{}, nil, fmt.Errorf("it has %d outputs, and %s has %d actions: name its game with --game", outputs, game, actions)
 }

@@ -1,11 +1,13 @@
 package modelfile
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -93,63 +95,84 @@ func (f *safetensors) unwrapNames() error {
 	return nil
 }
 
-// dims gives each tensor's size. That of a damaged entry is nil, and read refuses it.
-func (f *safetensors) dims() map[string][]int {
-	all := map[string][]int{}
-	for name, raw := range f.entries {
+// list goes by name, since the format has no order. The size of a damaged entry is nil, and read refuses it.
+func (f *safetensors) list() (all []nn.Tensor) {
+	for _, name := range slices.Sorted(maps.Keys(f.entries)) {
 		var e entry
-		_ = json.Unmarshal(raw, &e)
-		all[name] = e.Dims
+		_ = json.Unmarshal(f.entries[name], &e)
+		all = append(all, nn.Tensor{Name: name, Dims: e.Dims})
 	}
 	return all
 }
 
+// A stored tensor has a place in the file's data.
+type stored struct {
+	nn.Tensor
+	element    elementType
+	start, end int64
+}
+
+func (f *safetensors) locate(t nn.Tensor) (stored, error) {
+	var e entry
+	if err := json.Unmarshal(f.entries[t.Name], &e); err != nil {
+		return stored{}, fmt.Errorf("tensor %s is missing or damaged", t.Name)
+	}
+	element, known := elementNamed(e.Type)
+	if !known || !slices.Equal(e.Dims, t.Dims) {
+		return stored{}, fmt.Errorf("tensor %s is %.8s %v, and must be F32 %v", t.Name, e.Type, e.Dims, t.Dims)
+	}
+	if e.Offsets[0] < 0 || e.Offsets[1] < e.Offsets[0] || e.Offsets[1]-e.Offsets[0] != int64(element.bytes*t.Size()) {
+		return stored{}, fmt.Errorf("tensor %s has damaged offsets", t.Name)
+	}
+	return stored{t, element, e.Offsets[0], e.Offsets[1]}, nil
+}
+
 // read returns some of the file's tensors side by side.
 func (f *safetensors) read(tensors []nn.Tensor) ([]float32, error) {
-	starts := make([]int64, len(tensors))
+	var all []stored
+	var totalBytes int64
 	total := 0
-	for i, t := range tensors {
-		var e entry
-		if err := json.Unmarshal(f.entries[t.Name], &e); err != nil {
-			return nil, fmt.Errorf("tensor %s is missing or damaged", t.Name)
+	for _, t := range tensors {
+		s, err := f.locate(t)
+		if err != nil {
+			return nil, err
 		}
-		if e.Type != "F32" || !slices.Equal(e.Dims, t.Dims) {
-			return nil, fmt.Errorf("tensor %s is %.8s %v, and must be F32 %v", t.Name, e.Type, e.Dims, t.Dims)
-		}
-		if e.Offsets[0] < 0 || e.Offsets[1] < e.Offsets[0] || e.Offsets[1]-e.Offsets[0] != 4*int64(t.Size()) {
-			return nil, fmt.Errorf("tensor %s has damaged offsets", t.Name)
-		}
-		starts[i] = e.Offsets[0]
+		all = append(all, s)
+		totalBytes += s.end - s.start
 		total += t.Size()
 	}
 	whole := len(f.entries) == len(tensors)
-	switch want := 4 * int64(total); {
-	case f.data.Size() < want:
-		return nil, fmt.Errorf("it is cut short, by %d bytes", want-f.data.Size())
-	case f.data.Size() > want && whole:
-		return nil, fmt.Errorf("it is damaged: %d bytes follow its tensors", f.data.Size()-want)
+	switch {
+	case f.data.Size() < totalBytes:
+		return nil, fmt.Errorf("it is cut short, by %d bytes", totalBytes-f.data.Size())
+	case f.data.Size() > totalBytes && whole:
+		return nil, fmt.Errorf("it is damaged: %d bytes follow its tensors", f.data.Size()-totalBytes)
 	}
-	if err := checkTiling(tensors, starts); err != nil && whole {
+	if err := checkTiling(all); err != nil && whole {
 		return nil, err
 	}
 	weights := make([]float32, total)
-	for i, t := range tensors {
-		if err := floatio.Read(io.NewSectionReader(f.data, starts[i], 4*int64(t.Size())), t.Of(weights)); err != nil {
-			return nil, fmt.Errorf("cannot read tensor %s: %w", t.Name, err)
+	for _, s := range all {
+		data := make([]byte, s.end-s.start)
+		if _, err := f.data.ReadAt(data, s.start); err != nil {
+			return nil, fmt.Errorf("cannot read tensor %s: %w", s.Name, err)
+		}
+		part := s.Of(weights)
+		for i := range part {
+			part[i] = s.element.decode(data[i*s.element.bytes:])
 		}
 	}
 	return weights, nil
 }
 
 // checkTiling holds the tensors to the format's rule that they neither overlap nor leave a gap.
-func checkTiling(tensors []nn.Tensor, starts []int64) error {
+func checkTiling(all []stored) error {
 	var end int64
-	for _, start := range slices.Sorted(slices.Values(starts)) {
-		t := tensors[slices.Index(starts, start)]
-		if start != end {
-			return fmt.Errorf("it is damaged: tensor %s overlaps another, or has a gap before it", t.Name)
+	for _, s := range slices.SortedFunc(slices.Values(all), func(a, b stored) int { return cmp.Compare(a.start, b.start) }) {
+		if s.start != end {
+			return fmt.Errorf("it is damaged: tensor %s overlaps another, or has a gap before it", s.Name)
 		}
-		end += 4 * int64(t.Size())
+		end = s.end
 	}
 	return nil
 }

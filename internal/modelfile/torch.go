@@ -1,10 +1,9 @@
 package modelfile
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/nlpodyssey/gopickle/types"
 
@@ -18,6 +17,8 @@ const torchIndex = "data.pkl"
 type torchFile struct {
 	archive
 	tensors map[string]*torchTensor
+	listed  []nn.Tensor
+	visits  int // by collect
 }
 
 // A torchTensor is a view of a storage.
@@ -35,73 +36,91 @@ type torchStorage struct {
 // storageKind is a name such as FloatStorage.
 type storageKind string
 
-func openTorch(a archive) (*torchFile, error) {
-	if a.find("constants.pkl") != nil {
-		return nil, unsupported("it is a TorchScript program: save the network's state_dict() instead")
-	}
-	if order, err := a.unpack("byteorder", 16); err == nil && string(order) != "little" {
-		return nil, unsupported("it was saved on a big-endian machine: load it and save it again on this one")
-	}
-	index, err := a.unpack(torchIndex, maxHeaderBytes)
-	if err != nil {
-		return nil, err
-	}
-	saved, err := unpickle(index)
-	if err != nil {
-		return nil, err
-	}
-	f := &torchFile{a, map[string]*torchTensor{}}
-	for name, value := range entries(saved) {
-		if tensor, ok := value.(*torchTensor); ok {
-			f.tensors[name] = tensor
-		}
-		// People wrap a state_dict in a dictionary, beside their settings.
-		for inner, value := range entries(value) {
-			if len(f.tensors) > maxTensors {
-				return nil, unsupported("it has more than %d tensors, so it is another network; %s", maxTensors, readable)
-			}
-			if tensor, ok := value.(*torchTensor); ok {
-				f.tensors[name+"."+inner] = tensor
-			}
-		}
-	}
-	return f, nil
-}
-
 const (
-	maxTensors   = 1000
-	maxNameBytes = 200
+	// maxIndexBytes leaves room for the lists of scores that people save beside their weights.
+	maxIndexBytes = 16 << 20
+	maxNameBytes  = 200
+	maxEntries    = 1000 // that are looked at in one dictionary or list
+	maxVisits     = 100_000
+	maxDepth      = 4
 )
 
-// entries gives the first entries of a Python dictionary that have names, and none for anything else.
-func entries(dictionary any) map[string]any {
-	named := map[string]any{}
-	add := func(key, value any) {
-		if name, ok := key.(string); ok && len(name) <= maxNameBytes {
-			named[name] = value
+// openTorch also returns what was pickled.
+func openTorch(a archive) (_ *torchFile, saved any, err error) {
+	if a.find("constants.pkl") != nil {
+		return nil, nil, unsupported("it is a TorchScript program: save the network's state_dict() instead")
+	}
+	if order, err := a.unpack("byteorder", 16); err == nil && string(order) != "little" {
+		return nil, nil, unsupported("it was saved on a big-endian machine: load it and save it again on this one")
+	}
+	index, err := a.unpack(torchIndex, maxIndexBytes)
+	if err != nil {
+		return nil, nil, err
+	}
+	saved, firstOpaque, err := unpickle(index)
+	if err != nil {
+		return nil, nil, err
+	}
+	f := &torchFile{archive: a, tensors: map[string]*torchTensor{}}
+	f.collect(saved, "", 0)
+	if firstOpaque != "" && !slices.ContainsFunc(f.listed, func(t nn.Tensor) bool { return len(t.Dims) > 1 }) {
+		return nil, nil, unsupported("it asks for the Python code %.80q, and nothing in a file is ever run: save the network's state_dict()", firstOpaque)
+	}
+	return f, saved, nil
+}
+
+// collect finds the tensors, which people wrap in dictionaries and lists beside their settings.
+func (f *torchFile) collect(container any, prefix string, depth int) {
+	all := entries(container)
+	f.visits += len(all)
+	for _, e := range all {
+		name := prefix + e.name
+		if tensor, ok := e.value.(*torchTensor); ok && f.tensors[name] == nil {
+			f.tensors[name] = tensor
+			f.listed = append(f.listed, nn.Tensor{Name: name, Dims: tensor.dims})
+		} else if depth < maxDepth && f.visits < maxVisits {
+			f.collect(e.value, name+".", depth+1)
 		}
 	}
-	switch d := dictionary.(type) {
+}
+
+type namedValue struct {
+	name  string
+	value any
+}
+
+// entries gives the first of a dictionary's values that have names, or of a short list's by their
+// places. Anything else has none.
+func entries(container any) (all []namedValue) {
+	add := func(key, value any) {
+		if name, ok := key.(string); ok && len(name) <= maxNameBytes {
+			all = append(all, namedValue{name, value})
+		}
+	}
+	switch c := container.(type) {
+	case *opaque:
+		return entries(&c.Dict)
+	case *types.Tuple:
+		return entries(new(types.List(*c)))
+	case *types.List:
+		const mostNetworks = 8
+		for i, value := range (*c)[:min(c.Len(), mostNetworks)] {
+			add(fmt.Sprint(i), value)
+		}
 	case *types.Dict:
-		for _, entry := range (*d)[:min(d.Len(), maxTensors)] {
+		for _, entry := range (*c)[:min(c.Len(), maxEntries)] {
 			add(entry.Key, entry.Value)
 		}
 	case *types.OrderedDict:
-		for at, n := d.List.Front(), 0; at != nil && n < maxTensors; at, n = at.Next(), n+1 {
+		for at, n := c.List.Front(), 0; at != nil && n < maxEntries; at, n = at.Next(), n+1 {
 			entry := at.Value.(*types.OrderedDictEntry)
 			add(entry.Key, entry.Value)
 		}
 	}
-	return named
-}
-
-func (f *torchFile) dims() map[string][]int {
-	all := map[string][]int{}
-	for name, tensor := range f.tensors {
-		all[name] = tensor.dims
-	}
 	return all
 }
+
+func (f *torchFile) list() []nn.Tensor { return f.listed }
 
 func (f *torchFile) read(tensors []nn.Tensor) (weights []float32, err error) {
 	var (
@@ -110,8 +129,9 @@ func (f *torchFile) read(tensors []nn.Tensor) (weights []float32, err error) {
 	)
 	for _, t := range tensors {
 		view := f.tensors[t.Name]
-		if view.storage.kind != "FloatStorage" {
-			return nil, unsupported("tensor %s is in a %.32s, and must be float32: call .float() on the network and save it again", t.Name, view.storage.kind)
+		element, known := elementNamed(string(view.storage.kind))
+		if !known {
+			return nil, unsupported("tensor %s is in a %.32s, and must hold floats: call .float() on the network and save it again", t.Name, view.storage.kind)
 		}
 		if storage == nil || view.storage.key != key {
 			key = view.storage.key
@@ -119,10 +139,10 @@ func (f *torchFile) read(tensors []nn.Tensor) (weights []float32, err error) {
 				return nil, err
 			}
 		}
-		if !view.fitsIn(len(storage) / 4) {
+		if !view.fitsIn(len(storage) / element.bytes) {
 			return nil, fmt.Errorf("it is damaged: tensor %s reaches outside its storage; copy it again", t.Name)
 		}
-		weights = view.appendTo(weights, storage, 0, view.offset)
+		weights = view.appendTo(weights, storage, element, 0, view.offset)
 	}
 	return weights, nil
 }
@@ -139,12 +159,12 @@ func (t *torchTensor) fitsIn(floats int) bool {
 }
 
 // appendTo follows the strides, since a network trained channels-last is saved that way.
-func (t *torchTensor) appendTo(weights []float32, storage []byte, axis, at int) []float32 {
+func (t *torchTensor) appendTo(weights []float32, storage []byte, element elementType, axis, at int) []float32 {
 	if axis == len(t.dims) {
-		return append(weights, math.Float32frombits(binary.LittleEndian.Uint32(storage[4*at:])))
+		return append(weights, element.decode(storage[element.bytes*at:]))
 	}
 	for i := range t.dims[axis] {
-		weights = t.appendTo(weights, storage, axis+1, at+i*t.strides[axis])
+		weights = t.appendTo(weights, storage, element, axis+1, at+i*t.strides[axis])
 	}
 	return weights
 }

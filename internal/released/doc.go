@@ -1,10 +1,8 @@
-// Package released holds only tests. They keep every later build to what a release promised: its
-// flags and JSON fields, the files that it wrote, and the bytes that its settings led to.
+// Package released holds every build to what users stored with the releases: it must open their
+// models, runs, configs and tables, and go on from them to the same bytes.
 //
-// The release's own program wrote testdata. To pin another release, change `release` and run
+// testdata has a folder for each release, with files that it wrote and facts that held for it. To add
+// one, build it, and run:
 //
-//	go test ./internal/released -run Pin -pin PROGRAM
-//
-// Then, in the release's source, write each public package's API with `apidiff -w` under
-// GOFLAGS=-trimpath. scripts/check-api reads those files.
+//	go test ./internal/released -run Pin -pin /path/to/breakout -release COMMIT
 package released

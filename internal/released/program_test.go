@@ -13,10 +13,10 @@ import (
 	"github.com/breakout/breakout/internal/testkit"
 )
 
-// release is the commit whose files and outputs are in testdata.
-const release = "48e82b6"
-
-var pin = flag.String("pin", "", "write testdata with this released program")
+var (
+	pin        = flag.String("pin", "", "write testdata with this released program")
+	pinRelease = flag.String("release", "", "its commit")
+)
 
 const asProgram = "RUN_AS_BREAKOUT"
 
@@ -35,8 +35,8 @@ type workspace struct {
 }
 
 // withReleasedFiles unpacks what the release stored, for a program to work on.
-func withReleasedFiles(t *testing.T, program string) workspace {
-	archive := testkit.Must(zip.OpenReader(pinned("files.zip")))(t)
+func withReleasedFiles(t *testing.T, release, program string) workspace {
+	archive := testkit.Must(zip.OpenReader(pinned(release, "files.zip")))(t)
 	defer archive.Close()
 	w := workspace{t, program, t.TempDir()}
 	testkit.Check(t, os.CopyFS(w.dir, archive))
@@ -45,7 +45,7 @@ func withReleasedFiles(t *testing.T, program string) workspace {
 
 func today(t *testing.T) string { return testkit.Must(os.Executable())(t) }
 
-func pinned(name string) string { return filepath.Join("testdata", release, name) }
+func pinned(release, name string) string { return filepath.Join("testdata", release, name) }
 
 // run returns the stdout of a command that must succeed.
 func (w workspace) run(arguments string) string {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -23,7 +22,7 @@ type Pair struct {
 	First                    int         `json:"first"`
 	Second                   int         `json:"second"`
 	MeanDifference           float64     `json:"mean_difference"` // first less second
-	CI95                     *[2]float64 `json:"ci95"`            // nil for one game
+	CI95                     *[2]float64 `json:"ci95"`            // nil for a few games, or if all differ by the same
 	ProbabilityOfImprovement float64     `json:"probability_of_improvement"`
 	Distinguishable          bool        `json:"distinguishable"` // the interval leaves out zero
 }
@@ -44,11 +43,8 @@ func Compare(agents []Entrant) *Comparison {
 		for j := i + 1; j < len(agents); j++ {
 			difference := stats.PairedDifference(first.Scores, agents[j].Scores)
 			pair := Pair{
-				First: i, Second: j, MeanDifference: difference.Mean, Distinguishable: difference.Positive() != stats.TooNoisy,
+				First: i, Second: j, MeanDifference: difference.Mean, CI95: difference.Ends(), Distinguishable: difference.Positive() != stats.TooNoisy,
 				ProbabilityOfImprovement: stats.ProbabilityOfImprovement(first.Scores, agents[j].Scores),
-			}
-			if !math.IsNaN(difference.Low) {
-				pair.CI95 = &[2]float64{difference.Low, difference.High}
 			}
 			c.Pairs = append(c.Pairs, pair)
 		}
@@ -67,17 +63,14 @@ func (c *Comparison) lead() string {
 func (c *Comparison) agentTable() [][]string {
 	table := [][]string{{"Agent", "Mean", "95% interval", "Median", "IQM", "Human-normalised", "SHA-256"}}
 	for _, a := range c.Agents {
-		interval, normalised, checksum := "–", "–", "–"
-		if len(a.Scores) > 1 {
-			interval = fmt.Sprintf("%.1f to %.1f", a.CI95[0], a.CI95[1])
-		}
+		normalised, checksum := "–", "–"
 		if a.HumanNormalised != nil {
 			normalised = fmt.Sprintf("%.1f%%", 100**a.HumanNormalised)
 		}
 		if a.ModelSHA256 != "" {
 			checksum = fmt.Sprintf("%.12s", a.ModelSHA256)
 		}
-		table = append(table, []string{a.Name, fmt.Sprintf("%.1f", a.Mean), interval, fmt.Sprintf("%.1f", a.Median), fmt.Sprintf("%.1f", a.IQM), normalised, checksum})
+		table = append(table, []string{a.Name, fmt.Sprintf("%.1f", a.Mean), intervalCell(a.CI95), fmt.Sprintf("%.1f", a.Median), fmt.Sprintf("%.1f", a.IQM), normalised, checksum})
 	}
 	return table
 }
@@ -85,12 +78,8 @@ func (c *Comparison) agentTable() [][]string {
 func (c *Comparison) pairTable() [][]string {
 	table := [][]string{{"First", "Second", "Difference", "95% interval", "Probability of improvement"}}
 	for _, p := range c.Pairs {
-		interval := "–"
-		if p.CI95 != nil {
-			interval = fmt.Sprintf("%.1f to %.1f", p.CI95[0], p.CI95[1])
-		}
 		table = append(table, []string{
-			c.Agents[p.First].Name, c.Agents[p.Second].Name, fmt.Sprintf("%+.1f", p.MeanDifference), interval, fmt.Sprintf("%.2f", p.ProbabilityOfImprovement),
+			c.Agents[p.First].Name, c.Agents[p.Second].Name, fmt.Sprintf("%+.1f", p.MeanDifference), intervalCell(p.CI95), fmt.Sprintf("%.2f", p.ProbabilityOfImprovement),
 		})
 	}
 	return table
@@ -112,6 +101,15 @@ func (c *Comparison) findings() (all []string) {
 		}
 	}
 	for _, a := range c.Agents {
+		if a.Protocol.FrameSkip != c.Agents[0].Protocol.FrameSkip {
+			all = append(all, fmt.Sprintf("%s played with a frame skip of %d.", a.Name, a.Protocol.FrameSkip))
+		}
+		if a.ModelSteps != nil {
+			all = append(all, fmt.Sprintf("%s had trained for %d steps.", a.Name, *a.ModelSteps))
+		}
+		for _, assumption := range a.Assumptions {
+			all = append(all, fmt.Sprintf("Assumed for %s: %s.", a.Name, assumption))
+		}
 		for _, warning := range a.Warnings {
 			all = append(all, fmt.Sprintf("Warning for %s: %s.", a.Name, warning))
 		}
@@ -127,26 +125,25 @@ func (c *Comparison) String() string {
 func (c *Comparison) Page() page.Page {
 	games := chart.Chart{Title: "Every game, and the mean with its standard deviation", X: "agent", Y: "score"}
 	profile := chart.Chart{Title: "Score distributions", X: "score", Y: "share of games that scored more"}
-	var legend []string
 	for i, a := range c.Agents {
-		legend = append(legend, fmt.Sprintf("%d: %s", i+1, a.Name))
+		label := fmt.Sprintf("%d: %s", i+1, a.Name)
 		games.Categories = append(games.Categories, fmt.Sprint(i+1))
-		games.Series = append(games.Series, strip(i, a.Scores)...)
-		profile.Series = append(profile.Series, chart.Series{Color: i, Points: survival(a.Scores)})
+		games.Series = append(games.Series, strip(label, i, a.Scores)...)
+		profile.Series = append(profile.Series, chart.Series{Label: label, Color: i, Points: survival(a.Scores)})
 	}
 	return page.Page{Title: "A comparison on " + c.Agents[0].Game, Lead: c.lead(), Sections: []page.Section{
-		{Heading: "Scores", Legend: legend, Charts: []chart.Chart{games, profile}, Table: c.agentTable(), Text: []string{
+		{Heading: "Scores", Charts: []chart.Chart{games, profile}, Table: c.agentTable(), Text: []string{
 			"IQM is the mean of the middle half of the games. A human-normalised score is 0% for random play and 100% for a human, " +
 				"by the Atari-57 figures as DeepMind's dqn_zoo tabulates them.",
 		}},
 		{Heading: "Differences", Table: c.pairTable(), Text: append(c.findings(),
-			"An interval of a difference is Student's, over the pairs of games that share a seed. "+
+			"An interval of a difference is over the pairs of games that share a seed. "+
 				"The probability of improvement is the chance that a game of the first agent beats a game of the second; a tie counts half.")},
 	}}
 }
 
 // strip spreads the games sideways, so that equal scores stay apart.
-func strip(place int, scores []int) []chart.Series {
+func strip(label string, place int, scores []int) []chart.Series {
 	const width, mostDots = 0.5, 1000
 	dots := chart.Series{Style: chart.Dots, Color: place}
 	values := make([]float64, len(scores))
@@ -157,7 +154,7 @@ func strip(place int, scores []int) []chart.Series {
 			dots.Points = append(dots.Points, chart.Point{X: float64(place) + width*(along-0.5), Y: values[i]})
 		}
 	}
-	return []chart.Series{dots, {Style: chart.Marks, Color: place, Points: []chart.Point{chart.Mean(float64(place), values)}}}
+	return []chart.Series{dots, {Label: label, Style: chart.Marks, Color: place, Points: []chart.Point{chart.Mean(float64(place), values)}}}
 }
 
 // survival is a staircase of the share of scores above each.

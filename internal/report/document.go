@@ -3,6 +3,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 
 	"github.com/breakout/breakout/internal/report/chart"
@@ -14,6 +15,23 @@ import (
 type Document struct {
 	page.Page
 	Images map[string]chart.Figure // by file name, without its ending
+	extra  map[string]chart.Figure // images that are written only on request
+}
+
+// addExtraImage adds charts to the image of that name.
+func (d *Document) addExtraImage(name string, charts []chart.Chart) {
+	if d.extra == nil {
+		d.extra = map[string]chart.Figure{}
+	}
+	d.extra[name] = append(d.extra[name], charts...)
+}
+
+// IncludeExtraImages has Write save the score plots and curves of any runs, and not only the paper's figures.
+func (d *Document) IncludeExtraImages() {
+	if d.Images == nil {
+		d.Images = map[string]chart.Figure{}
+	}
+	maps.Copy(d.Images, d.extra)
 }
 
 // Write saves the page at a path, and each image beside it as SVG and PNG.

@@ -15,32 +15,26 @@ import (
 	"github.com/breakout/breakout/internal/stats"
 )
 
-// A Group is the runs that share a start and a config, once their seeds and perhaps more are forgotten.
+// A Group is the runs that share an identity, once their seeds and perhaps more are forgotten.
 type Group struct {
-	Config config.Config
-	Init   string
-	Rows   []ledger.Row
+	ledger.Identity
+	Rows []ledger.Row
 }
 
 // GroupRows groups runs by what is left of their settings after forget, which may be nil.
 func GroupRows(rows []ledger.Row, forget func(*config.Config)) (groups []Group) {
-	type identity struct {
-		config config.Config
-		init   string
-	}
-	places := map[identity]int{}
+	places := map[ledger.Identity]int{}
 	for _, row := range rows {
-		shared := row.Config
-		shared.Seed = 0
+		id := row.Identity()
+		id.Config.Seed = 0
 		if forget != nil {
-			forget(&shared)
+			forget(&id.Config)
 		}
-		id := identity{shared, row.Init}
 		at, known := places[id]
 		if !known {
 			at = len(groups)
 			places[id] = at
-			groups = append(groups, Group{Config: shared, Init: row.Init})
+			groups = append(groups, Group{Identity: id})
 		}
 		groups[at].Rows = append(groups[at].Rows, row)
 	}
@@ -70,14 +64,36 @@ func configsOf(groups []Group) (configs []config.Config) {
 	return configs
 }
 
-// Labels describes each group by the settings on which the groups do not all agree.
-func Labels(groups []Group) []string { return differences(configsOf(groups)) }
-
-func differences(configs []config.Config) (described []string) {
-	for _, parts := range config.Differences(configs) {
-		described = append(described, config.Describe(parts))
+// Labels describes each group by the settings, and the start, on which the groups do not all agree.
+func Labels(groups []Group) (labels []string) {
+	startsVary := slices.ContainsFunc(groups, func(g Group) bool { return g.Init != groups[0].Init })
+	for i, differences := range config.Differences(configsOf(groups)) {
+		if startsVary {
+			differences = append(differences, "from "+startName(groups[i].Init))
+		}
+		labels = append(labels, config.Describe(differences))
 	}
-	return described
+	return labels
+}
+
+// releasesVary reports whether a game was played on more than one ROM.
+func releasesVary(groups []Group, game string) bool {
+	roms := map[string]bool{}
+	for _, g := range groups {
+		if g.Config.Game == game {
+			roms[g.ROM] = true
+		}
+	}
+	return len(roms) > 1
+}
+
+func romName(md5 string) string { return fmt.Sprintf("ROM %.8s", md5) }
+
+func intervalCell(ends *[2]float64) string {
+	if ends == nil {
+		return "–"
+	}
+	return fmt.Sprintf("%.1f to %.1f", ends[0], ends[1])
 }
 
 // startName says what a run began from, given the SHA-256 of its --init.
@@ -95,9 +111,10 @@ type Summary []SummaryLine
 type SummaryLine struct {
 	Settings config.Values `json:"settings"` // those that vary
 	Init     string        `json:"init_sha256,omitempty"`
+	ROM      string        `json:"rom_md5,omitempty"` // only where a game has several
 	Seeds    int           `json:"seeds"`
 	Mean     float64       `json:"mean"`
-	CI95     []float64     `json:"ci95,omitempty"` // it takes two seeds
+	CI95     *[2]float64   `json:"ci95,omitempty"` // it takes two seeds
 }
 
 // Summarize sums up the runs that have a test score.
@@ -110,9 +127,9 @@ func Summarize(rows []ledger.Row) (summary Summary) {
 			continue
 		}
 		mean := stats.Mean(scores)
-		line := SummaryLine{Settings: config.Values{}, Init: g.Init, Seeds: len(scores), Mean: mean.Mean}
-		if len(scores) > 1 {
-			line.CI95 = []float64{mean.Low, mean.High}
+		line := SummaryLine{Settings: config.Values{}, Init: g.Init, Seeds: len(scores), Mean: mean.Mean, CI95: mean.Ends()}
+		if releasesVary(groups, g.Config.Game) {
+			line.ROM = g.ROM
 		}
 		values := g.Config.Values()
 		for _, key := range varied {
@@ -125,7 +142,9 @@ func Summarize(rows []ledger.Row) (summary Summary) {
 
 func sortedGroups(rows []ledger.Row) []Group {
 	groups := GroupRows(rows, nil)
-	slices.SortFunc(groups, func(a, b Group) int { return cmp.Or(cmp.Compare(a.Init, b.Init), a.Config.Compare(b.Config)) })
+	slices.SortFunc(groups, func(a, b Group) int {
+		return cmp.Or(cmp.Compare(a.Init, b.Init), a.Config.Compare(b.Config), cmp.Compare(a.ROM, b.ROM))
+	})
 	return groups
 }
 
@@ -140,6 +159,10 @@ func (s Summary) Table() [][]string {
 	if startsVary {
 		header = append(header, "Began from")
 	}
+	romsVary := slices.ContainsFunc(s, func(line SummaryLine) bool { return line.ROM != "" })
+	if romsVary {
+		header = append(header, "ROM")
+	}
 	table := [][]string{append(header, "Test score", "95% interval", "Seeds")}
 	for _, line := range s {
 		var cells []string
@@ -149,11 +172,10 @@ func (s Summary) Table() [][]string {
 		if startsVary {
 			cells = append(cells, startName(line.Init))
 		}
-		interval := "–"
-		if line.CI95 != nil {
-			interval = fmt.Sprintf("%.1f to %.1f", line.CI95[0], line.CI95[1])
+		if romsVary {
+			cells = append(cells, fmt.Sprintf("%.8s", cmp.Or(line.ROM, "–")))
 		}
-		table = append(table, append(cells, fmt.Sprintf("%.1f", line.Mean), interval, strconv.Itoa(line.Seeds)))
+		table = append(table, append(cells, fmt.Sprintf("%.1f", line.Mean), intervalCell(line.CI95), strconv.Itoa(line.Seeds)))
 	}
 	return table
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,62 +27,77 @@ func SweepLead(rows []ledger.Row) string {
 	return fmt.Sprintf("%s on %s, by breakout %s.", english.Plural(len(rows), "finished run", ""), list(games), list(versions))
 }
 
-// SweepSections are a table of the settings that vary, then a score plot and learning curves for each.
-func SweepSections(rows []ledger.Row) []page.Section {
-	if len(rows) == 0 {
-		return nil
+// AddSweep adds a table of the settings that vary, then a score plot and learning curves for each.
+func (d *Document) AddSweep(rows []ledger.Row) { d.addComparisons(rows, panelsOf(rows)) }
+
+func (d *Document) addComparisons(rows []ledger.Row, panels []panel) {
+	summary := Summarize(rows)
+	if len(summary) == 0 {
+		return
 	}
-	sections := []page.Section{{Heading: "Scores by setting", Table: Summarize(rows).Table(), Text: []string{
+	d.Sections = append(d.Sections, page.Section{Heading: "Scores by setting", Table: summary.Table(), Text: []string{
 		"A run's test score is the mean of its test games. The interval is Student's, for the mean over seeds. " +
 			"In the plots, dots are single runs and bars are one standard deviation. " + CurvesNote,
-	}}}
-	byStart := map[string][]Group{}
-	for _, g := range sortedGroups(rows) {
-		byStart[g.Init] = append(byStart[g.Init], g)
-	}
-	for _, init := range slices.Sorted(maps.Keys(byStart)) {
-		for _, section := range settingSections(byStart[init]) {
-			if len(byStart) > 1 {
-				section.Heading += ", from " + startName(init)
-			}
-			sections = append(sections, section)
+	}})
+	for _, p := range panels {
+		for _, c := range p.comparisons() {
+			section := c.section(p)
+			d.Sections = append(d.Sections, section)
+			d.addExtraImage(strings.Join(strings.Fields(strings.ToLower(c.heading(c.axis)+" "+p.name)), "-"), section.Charts)
 		}
 	}
-	return sections
 }
 
-// settingSections plots groups that differ in their settings alone.
-func settingSections(groups []Group) (sections []page.Section) {
-	shown := map[config.Config]bool{}
-	for _, keys := range axes(groups) {
-		c := along(keys, groups)
-		for _, line := range c.lines {
-			for _, g := range line {
-				shown[g.Config] = true
+// A comparison sets methods against each other along one axis. Unlike runs are never pooled, so each
+// combination of the other settings is a line of its own.
+type comparison struct {
+	axis    string   // empty where the methods differ in several settings at once
+	keys    []string // that change along it
+	values  []string
+	place   map[ledger.Identity]int
+	lines   [][]method
+	theRest bool // other comparisons have the panel's other methods
+}
+
+func (p panel) comparisons() (all []comparison) {
+	shown := map[ledger.Identity]bool{}
+	for _, keys := range axes(p.configs()) {
+		if c := along(keys, p.methods); len(c.lines) > 0 {
+			all = append(all, c)
+			for id := range c.place {
+				shown[id] = true
 			}
 		}
-		if len(c.lines) > 0 {
-			sections = append(sections, c.section())
+	}
+	rest := comparison{place: map[ledger.Identity]int{}, lines: make([][]method, 1), theRest: len(shown) > 0}
+	for _, m := range p.methods {
+		if !shown[m.Identity] {
+			rest.place[m.Identity] = len(rest.values)
+			rest.values = append(rest.values, fmt.Sprint(len(rest.values)+1))
+			if m.label != "" {
+				m.label = fmt.Sprintf("%d: %s", len(rest.values), m.label)
+			}
+			rest.lines[0] = append(rest.lines[0], m)
 		}
 	}
-	if rest := slices.DeleteFunc(groups, func(g Group) bool { return shown[g.Config] }); len(rest) > 0 {
-		sections = append(sections, sideBySide(rest, len(shown) > 0))
+	if len(rest.values) > 0 {
+		all = append(all, rest)
 	}
-	return sections
+	return all
 }
 
 // axes lists the settings that vary. Those that only ever change together, such as a grid's paired
 // lists, make one axis.
-func axes(groups []Group) (all [][]string) {
-	values := make([]config.Values, len(groups))
-	for i, g := range groups {
-		values[i] = g.Config.Values()
+func axes(configs []config.Config) (all [][]string) {
+	values := make([]config.Values, len(configs))
+	for i, c := range configs {
+		values[i] = c.Values()
 	}
 	var patterns [][]int
-	for _, key := range config.Varied(configsOf(groups)) {
-		pattern := make([]int, len(groups)) // each group's value, numbered by first occurrence
+	for _, key := range config.Varied(configs) {
+		pattern := make([]int, len(configs)) // each one's value, numbered by first occurrence
 		numbers := map[string]int{}
-		for i := range groups {
+		for i := range configs {
 			if _, known := numbers[values[i][key]]; !known {
 				numbers[values[i][key]] = len(numbers)
 			}
@@ -98,97 +114,60 @@ func axes(groups []Group) (all [][]string) {
 	return all
 }
 
-// A comparison sets groups against each other along one axis. Unlike runs are never pooled, so each
-// combination of the other settings is a line of its own.
-type comparison struct {
-	name      string
-	values    []string // along the axis
-	place     map[config.Config]int
-	lines     [][]Group
-	lineNames []string
-}
-
-func along(keys []string, groups []Group) comparison {
-	c := comparison{name: strings.Join(keys, ", "), place: map[config.Config]int{}}
-	var others []config.Config
-	byOthers := map[config.Config][]Group{}
-	for _, g := range groups {
-		rest := g.Config.With(groups[0].Config, keys)
-		if byOthers[rest] == nil {
-			others = append(others, rest)
+func along(keys []string, methods []method) comparison {
+	c := comparison{axis: keys[0], keys: keys, place: map[ledger.Identity]int{}}
+	lineOf := map[ledger.Identity]int{}
+	for _, m := range methods {
+		others := m.Identity
+		others.Config = m.Config.With(methods[0].Config, keys)
+		if _, known := lineOf[others]; !known {
+			lineOf[others] = len(c.lines)
+			c.lines = append(c.lines, nil)
 		}
-		byOthers[rest] = append(byOthers[rest], g)
+		c.lines[lineOf[others]] = append(c.lines[lineOf[others]], m)
 	}
-	others = slices.DeleteFunc(others, func(rest config.Config) bool { return len(byOthers[rest]) < 2 })
-	c.lineNames = differences(others)
-	for _, rest := range others {
-		c.lines = append(c.lines, byOthers[rest])
-	}
+	c.lines = slices.DeleteFunc(c.lines, func(line []method) bool { return len(line) < 2 })
 
-	onAxis := func(g Group) config.Config { return groups[0].Config.With(g.Config, keys) }
+	onAxis := func(m method) config.Config { return methods[0].Config.With(m.Config, keys) }
 	compared := slices.Concat(c.lines...)
-	slices.SortFunc(compared, func(a, b Group) int { return onAxis(a).Compare(onAxis(b)) })
-	for _, g := range compared {
-		if value := g.Config.Values()[keys[0]]; !slices.Contains(c.values, value) {
+	slices.SortFunc(compared, func(a, b method) int { return onAxis(a).Compare(onAxis(b)) })
+	for _, m := range compared {
+		if value := m.Config.Values()[c.axis]; !slices.Contains(c.values, value) {
 			c.values = append(c.values, value)
 		}
-		c.place[g.Config] = len(c.values) - 1
+		c.place[m.Identity] = len(c.values) - 1
 	}
 	return c
 }
 
-// sideBySide compares groups that differ in several settings at once, or shows a lone one.
-func sideBySide(groups []Group, afterOthers bool) page.Section {
-	c := comparison{name: "set of settings", place: map[config.Config]int{}, lines: [][]Group{groups}, lineNames: []string{""}}
-	var key []string
-	for i, label := range Labels(groups) {
-		c.values = append(c.values, fmt.Sprint(i+1))
-		c.place[groups[i].Config] = i
-		if label != "" {
-			key = append(key, fmt.Sprintf("%d: %s", i+1, label))
-		}
+func (c comparison) heading(keys ...string) string {
+	switch {
+	case c.axis != "":
+		return "By " + strings.Join(keys, ", ")
+	case c.theRest:
+		return "The other runs"
 	}
-	section := c.section()
-	section.Text = append(key, section.Text...)
-	section.Heading = "All runs"
-	if afterOthers {
-		section.Heading = "The other runs"
-	}
-	return section
+	return "All runs"
 }
 
-func (c comparison) section() page.Section {
-	axis, _, _ := strings.Cut(c.name, ",")
-	scores := chart.Chart{Title: "Test score", X: axis, Y: "mean of the test games", Categories: c.values}
-	curves := chart.Chart{Title: "Learning curves", X: "steps", Y: "training score", Shades: len(c.values)}
-	labelled := map[int]bool{}
+func (c comparison) section(p panel) page.Section {
+	scores := chart.Chart{Title: p.titled("Test score"), X: cmp.Or(c.axis, "set of settings"), Y: "mean of the test games", Categories: c.values}
+	curves := chart.Chart{Title: p.titled("Learning curves"), X: "steps", Y: "training score"}
 	for i, line := range c.lines {
 		const linesSpan = 0.4 // of the gap between two values
 		offset := linesSpan * ((float64(i)+0.5)/float64(len(c.lines)) - 0.5)
-		samples := stats.Samples{}
-		for _, g := range line {
-			place := c.place[g.Config]
-			for _, score := range g.Known(TestScore) {
-				samples.Add(float64(place)+offset, score)
+		for _, m := range line {
+			if known := m.Known(TestScore); len(known) > 0 {
+				scores.AddRuns(m.label, m.color, stats.Samples{float64(c.place[m.Identity]) + offset: known})
 			}
-			curve := chart.Series{Color: place, Points: g.LearningCurve()}
-			if !labelled[place] && len(curve.Points) > 0 {
-				labelled[place] = true
-				curve.Label = axis + " " + c.values[place]
+			if curve := m.LearningCurve(); len(curve) > 0 {
+				curves.Series = append(curves.Series, chart.Series{Label: m.label, Color: m.color, Points: curve})
 			}
-			curves.Series = append(curves.Series, curve)
 		}
-		scores.AddRuns("", i, samples)
 	}
-
-	section := page.Section{Heading: "By " + c.name, Charts: []chart.Chart{scores, curves}}
-	if len(c.lines) > 1 {
-		section.Legend = c.lineNames
-		section.Text = append(section.Text, "The colours above the plots are those of the test scores. Each combination has a learning curve of its own.")
-	}
-	if len(labelled) == 0 {
-		section.Charts = section.Charts[:1]
-		section.Text = append(section.Text, "These runs are not in "+ledger.CurvesFile+", so they have no learning curves.")
+	section := page.Section{Heading: p.titled(c.heading(c.keys...)), Charts: []chart.Chart{scores}}
+	if len(curves.Series) > 0 {
+		section.Charts = append(section.Charts, curves)
 	}
 	return section
 }

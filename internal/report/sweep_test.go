@@ -1,6 +1,9 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -41,7 +44,9 @@ func TestEachSettingThatVariesGetsItsPlots(t *testing.T) {
 	rows = slices.Concat(rows,
 		seeds(t, config.Values{"epsilon_start": "0.1", "epsilon_end": "0.001"}, 3), seeds(t, config.Values{"gamma": "0.5", "batch_size": "2", "loss": "squared", "head_width": "3"}, 3))
 	var got []string
-	for _, s := range SweepSections(rows)[1:] {
+	var d Document
+	d.AddSweep(rows)
+	for _, s := range d.Sections[1:] {
 		testkit.Must(chart.Figure(s.Charts).SVG())(t)
 		got = append(got, s.Heading+": "+strings.Join(s.Charts[0].Categories, " ")+strings.Repeat(" ~", len(s.Charts[1].Series)))
 	}
@@ -50,6 +55,47 @@ func TestEachSettingThatVariesGetsItsPlots(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAMethodHasOneColourAndAGameItsOwnAxes(t *testing.T) {
+	var rows []ledger.Row
+	for i, game := range []string{"boxing", "qbert"} {
+		for width := 1 + i; width <= 9; width++ {
+			rows = append(rows, seeds(t, config.Values{"game": game, "head_width": fmt.Sprint(width)}, 1, 2)...)
+		}
+	}
+	var d Document
+	d.AddSweep(rows)
+	d.IncludeExtraImages()
+	colorOf, labelOf := map[string]int{}, map[int]string{}
+	for _, game := range []string{"boxing", "qbert"} {
+		figure := d.Images["by-head_width-"+game]
+		if len(figure) != 2 || !strings.HasSuffix(figure[0].Title, game) {
+			t.Fatalf("the images are %v", slices.Collect(maps.Keys(d.Images)))
+		}
+		for _, s := range slices.Concat(figure[0].Series, figure[1].Series) {
+			if s.Style == chart.Dots {
+				continue
+			}
+			if color, seen := colorOf[s.Label]; s.Label == "" || seen && color != s.Color || cmp.Or(labelOf[s.Color], s.Label) != s.Label {
+				t.Errorf("%s: %q has colour %d, after %v", game, s.Label, s.Color, colorOf)
+			}
+			colorOf[s.Label], labelOf[s.Color] = s.Color, s.Label
+		}
+	}
+}
+
+func TestRunsOnUnlikeROMsAreNotPooledAndTwinsAreNamed(t *testing.T) {
+	rows := seeds(t, config.Values{"game": "amidar"}, 1, 2, 3)
+	rows[0].Name, rows[1].Name, rows[2].Name = "a", "b", "c"
+	rows[1].ROM = "acb7750b4d0c4bd34969802a7deb2990" // ALE's, where the others have the fetched one
+	rows[2].Config.Seed = 0
+	rows = ledger.Merge(rows)
+	summary, caveats := Summarize(rows), strings.Join(ledger.Caveats(rows), "\n")
+	if len(summary) != 2 || !strings.Contains(summary.String(), "acb7750b") || len(panelsOf(rows)) != 2 ||
+		!strings.Contains(caveats, "a has the same settings and seed as c") || !strings.Contains(caveats, "not comparable") {
+		t.Errorf("got:\n%s%s", summary, caveats)
 	}
 }
 

@@ -1,76 +1,91 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/report/chart"
-	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/run/ledger"
 )
 
-// Breakout's random and human scores, as in the usual table for human-normalised results.
-const (
-	randomScore = 1.7
-	humanScore  = 30.5
-)
+// A column is one of the figures of an episode.
+type column = func(ledger.Episode) float64
 
-func trainingCharts(groups []group) []chart.Chart {
-	curves := func(title, y, x, column string) chart.Chart {
-		c := chart.Chart{Title: title, X: x, Y: y}
-		for i, g := range groups {
-			c.Series = append(c.Series, chart.Series{Color: i, Points: g.curve(x, column)})
-		}
-		return c
-	}
-	const scoreAxis = "mean of the last 100 games"
-	bySteps := curves("Score in training", scoreAxis, "steps", recentScore)
-	byTime := curves("Score against time", scoreAxis, "minutes", recentScore)
-	if len(groups) == 1 && len(groups[0].runs) == 1 {
-		bySteps.Series = append(bySteps.Series, chart.Series{Label: "one episode's games", Style: chart.Dots, Points: groups[0].curve("steps", "score")})
-	}
-	for color, g := range groups {
-		for _, r := range g.runs {
-			if len(r.evals) > 0 {
-				bySteps.Series = append(bySteps.Series, r.evalMarks(color, "steps"))
-				byTime.Series = append(byTime.Series, r.evalMarks(color, "minutes"))
-			}
-		}
-	}
-	bySteps.Levels, byTime.Levels = referenceScores(groups), referenceScores(groups)
-	loss := curves("Loss", "mean over the episode's updates", "steps", "loss")
+func steps(e ledger.Episode) float64   { return e.Steps }
+func minutes(e ledger.Episode) float64 { return e.Seconds / 60 }
+func score(e ledger.Episode) float64   { return e.Score }
+
+// trainingCharts start with the score against steps, and against time.
+func (p panel) trainingCharts() []chart.Chart {
+	bySteps := func(title, y string, of column) chart.Chart { return p.curves(title, "steps", y, steps, of) }
+	loss := bySteps("Loss", "mean over the episode's updates", func(e ledger.Episode) float64 { return e.Loss })
 	loss.LogY = true
 	return []chart.Chart{
-		bySteps, byTime, curves("Exploration", "ε", "steps", "epsilon"), loss,
-		curves("Q-value", "mean over the actions learnt from", "steps", "mean_q"),
-		curves("Live features", "share not zero somewhere in a batch", "steps", "live_features"),
+		p.scoreChart("Score in training", "steps", steps), p.scoreChart("Score against time", "minutes", minutes),
+		bySteps("Exploration", "ε", func(e ledger.Episode) float64 { return e.Epsilon }), loss,
+		bySteps("Q-value", "mean over the actions learnt from", func(e ledger.Episode) float64 { return e.MeanQ }),
+		bySteps("Live features", "share not zero somewhere in a batch", func(e ledger.Episode) float64 { return e.LiveFeatures }),
 	}
 }
 
-func (r run) evalMarks(color int, x string) chart.Series {
-	marks := chart.Series{Style: chart.Marks, Color: color}
-	for i, score := range r.evals["score"] {
-		marks.Points = append(marks.Points, chart.Point{X: r.evals[x][i], Y: score})
+func (p panel) curves(title, xName, yName string, x, y column) chart.Chart {
+	c := chart.Chart{Title: p.titled(title), X: xName, Y: yName}
+	for _, m := range p.methods {
+		var curves [][]chart.Point
+		for _, row := range m.Rows {
+			curves = append(curves, pointsOf(row.Curve, x, y))
+		}
+		c.Series = append(c.Series, chart.Series{Label: m.labelWithRuns(), Color: m.color, Points: meanCurve(curves)})
 	}
-	return marks
+	return c
 }
 
-func referenceScores(groups []group) []chart.Level {
-	if slices.ContainsFunc(groups, func(g group) bool { return g.config.Game != install.DefaultGame }) {
+func pointsOf(episodes []ledger.Episode, x, y column) (points []chart.Point) {
+	for _, e := range episodes {
+		points = append(points, chart.Point{X: x(e), Y: y(e)})
+	}
+	return points
+}
+
+func (m method) labelWithRuns() string {
+	var names []string
+	for _, row := range m.Rows {
+		names = append(names, row.Name)
+	}
+	const mostNames = 4
+	if len(names) > mostNames {
+		names = []string{fmt.Sprintf("%d seeds", len(names))}
+	}
+	return strings.TrimPrefix(m.label+": "+strings.Join(names, ", "), ": ")
+}
+
+func (p panel) scoreChart(title, xName string, x column) chart.Chart {
+	c := p.curves(title, xName, fmt.Sprintf("mean of the last %d games", ledger.RecentGames), x, func(e ledger.Episode) float64 { return e.RecentScore })
+	c.Levels = p.referenceScores()
+	if only := p.methods[0]; len(p.methods) == 1 && len(only.Rows) == 1 {
+		games := meanCurve([][]chart.Point{pointsOf(only.Rows[0].Curve, x, score)})
+		c.Series = append(c.Series, chart.Series{Label: "one episode's games", Style: chart.Dots, Color: only.color, Points: games})
+	}
+	for _, m := range p.methods {
+		evals := chart.Series{Label: "evaluations of " + cmp.Or(m.label, "the model") + " under " + m.Config.TestProtocol, Style: chart.Marks, Color: m.color}
+		for _, row := range m.Rows {
+			evals.Points = slices.Concat(evals.Points, pointsOf(row.Folder.Evals, x, score))
+		}
+		c.Series = append(c.Series, evals)
+	}
+	return c
+}
+
+func (p panel) referenceScores() []chart.Level {
+	reference, known := eval.ReferenceScores(p.methods[0].Config.Game)
+	if !known {
 		return nil
 	}
 	return []chart.Level{
-		{Label: fmt.Sprint("random ", randomScore), Y: randomScore, LabelBelow: true},
-		{Label: fmt.Sprint("human ", humanScore), Y: humanScore},
+		{Label: fmt.Sprint("random ", reference.Random), Y: reference.Random, LabelBelow: true},
+		{Label: fmt.Sprint("human ", reference.Human), Y: reference.Human},
 	}
-}
-
-// curve averages one column of episodes.csv against another.
-func (g group) curve(x, y string) []chart.Point {
-	curves := make([][]chart.Point, len(g.runs))
-	for i, r := range g.runs {
-		for episode, at := range r.episodes[x] {
-			curves[i] = append(curves[i], chart.Point{X: at, Y: r.episodes[y][episode]})
-		}
-	}
-	return meanCurve(curves)
 }

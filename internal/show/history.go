@@ -10,7 +10,7 @@ import (
 
 // A moment is one emulator frame of a game, with all that its picture needs.
 type moment struct {
-	rows         [][]byte // of the screen; those that did not change are shared with the moment before
+	rows         screen // those that did not change are shared with the moment before
 	score, lives int
 	lastEvent    int   // the latest frame with a reward or a lost life
 	move         *move // that led to it; nil for frame 0

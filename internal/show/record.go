@@ -10,7 +10,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/breakout/breakout/internal/sys/ffmpeg"
@@ -19,29 +18,22 @@ import (
 	"github.com/breakout/breakout/render"
 )
 
-// CheckOutputName refuses a path whose ending names no format that Record writes.
-func CheckOutputName(path string) error {
-	if !slices.Contains([]string{".gif", ".mp4", ".png"}, ending(path)) {
-		return fmt.Errorf("cannot tell a format from %q: end the name with .gif or .mp4 for a video, or .png for a still", path)
-	}
-	return nil
-}
-
 func ending(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
-// Record writes the rest of the game as a video, or the present frame as a still. Either way the
-// game is played to its end.
+// Record writes the rest of the game as a video, or the present frame as a still, by the path's ending.
+// Either way the game is played to its end. If ctx ends first, the file has what was played until then.
 func (s *Show) Record(ctx context.Context, path string) error {
 	var playErr error
 	frames := func(yield func(func() *image.RGBA) bool) { playErr = s.play(ctx, yield) }
 	switch ending(path) {
 	case ".png":
-		return folder.WriteFile(path, func(w io.Writer) error {
-			if err := png.Encode(w, s.picture()); err != nil {
-				return err
-			}
-			return s.runTo(ctx, cmp.Or(s.Match.Protocol.MaxFrames, math.MaxInt), "playing on for the score")
-		})
+		if err := folder.WriteFile(path, func(w io.Writer) error { return png.Encode(w, s.picture()) }); err != nil {
+			return err
+		}
+		if err := s.runTo(ctx, cmp.Or(s.Match.Protocol.MaxFrames, math.MaxInt), "playing on for the score"); ctx.Err() == nil {
+			return err
+		}
+		return nil
 	case ".gif":
 		return folder.WriteFile(path, func(w io.Writer) error {
 			err := render.WriteGIF(w, frames)
@@ -63,35 +55,36 @@ func (s *Show) Record(ctx context.Context, path string) error {
 
 func (s *Show) picture() *image.RGBA { return s.paint(s.scenes()) }
 
-// play yields the game's pictures at the rate of a video, and at least one.
+// play yields the game's pictures at the rate of a video, and at least one. It leaves out a stall,
+// as the window hurries through one.
 func (s *Show) play(ctx context.Context, yield func(func() *image.RGBA) bool) error {
 	meter := progress.New(s.Match.Progress, 0)
 	defer meter.Clear()
-	first, lives := s.frame, s.livesLeft()
+	first := s.frame
+	shown := func() int { return s.frame - first - s.skipped }
 	for pictures := 1; ; pictures++ {
-		for due := first + int(math.Ceil(s.framesIn(pictures))); s.frame < due && !s.over(); {
-			if err := cmp.Or(s.advance(), ctx.Err()); err != nil {
+		for due := int(math.Ceil(s.framesIn(pictures))); shown() < due && !s.over() && ctx.Err() == nil; {
+			if err := s.advance(); err != nil {
 				return err
 			}
+			if s.stalledSince(first) {
+				s.skipped++
+			}
+			if meter.Due() {
+				meter.Show(s.shareDone(), fmt.Sprint("frame ", s.frame))
+			}
 		}
-		if !yield(s.picture) || s.over() && first+int(s.framesIn(pictures)) >= s.frame {
+		if !yield(s.picture) || ctx.Err() != nil || s.over() && int(s.framesIn(pictures)) >= shown() {
 			return nil
 		}
-		if meter.Due() {
-			meter.Show(s.shareDone(lives), fmt.Sprintf("frame %d  lives %d", s.frame, s.livesLeft()))
-		}
 	}
 }
 
-func (s *Show) livesLeft() (most int) {
+// shareDone goes by the game that is furthest from its end.
+func (s *Show) shareDone() float64 {
+	least := 1.0
 	for _, seat := range s.seats {
-		most = max(most, seat.history.at(s.frame).lives)
+		least = min(least, seat.player.ShareDone())
 	}
-	return most
-}
-
-// shareDone goes by whichever end is nearer: the frame cap, or the last of the first lives.
-func (s *Show) shareDone(firstLives int) float64 {
-	byLives := float64(firstLives-s.livesLeft()) / float64(max(firstLives, 1))
-	return max(byLives, float64(s.frame)/float64(s.Match.Protocol.MaxFrames))
+	return least
 }

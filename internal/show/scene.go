@@ -34,6 +34,7 @@ func (s *seat) sceneAt(frame int, withSaliency bool) *render.Scene {
 	}
 	if withSaliency && s.Model != nil {
 		scene.Saliency = s.glow.of(s.Model, now.move)
+		scene.SaliencyNote = "saliency: " + saliency.Method
 	}
 	return scene
 }

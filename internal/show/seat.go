@@ -1,24 +1,22 @@
 package show
 
 import (
-	"errors"
 	"fmt"
 	"image"
 	"io"
 	"os"
 	"slices"
 
-	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/eval"
-	"github.com/breakout/breakout/internal/modelfile"
+	"github.com/breakout/breakout/internal/run/lineup"
 	"github.com/breakout/breakout/internal/run/scoring"
 )
 
 // A seat is one agent at a console of its own, with the history of its game.
 type seat struct {
-	Agent
-	backend  string
+	lineup.Agent
+	match    scoring.Match
 	loaded   os.FileInfo // of Path, when the model was read
 	emulator *ale.Emulator
 	player   *eval.Player
@@ -42,16 +40,16 @@ func (c camera) Act(action int) (int, error) {
 	return reward, err
 }
 
-func newSeat(a Agent, match scoring.Match, historyFrames int) (_ *seat, err error) {
-	match.Model = a.Model
-	s := &seat{Agent: a, backend: match.Backend, history: history{ring: make([]moment, historyFrames)}}
+func newSeat(a lineup.Agent, match scoring.Match, historyFrames int) (_ *seat, err error) {
+	match = a.Join(match)
+	s := &seat{Agent: a, match: match, history: history{ring: make([]moment, historyFrames)}}
 	s.loaded, _ = os.Stat(a.Path) // nil if no file plays
 	if s.emulator, err = match.Open(); err != nil {
 		return nil, err
 	}
 	s.player, err = eval.NewPlayer(camera{s.emulator, s}, nil, match.Protocol)
 	if err == nil && a.Model != nil {
-		err = s.use(a.Model)
+		err = s.use(a)
 	}
 	if err != nil {
 		s.emulator.Close()
@@ -61,16 +59,16 @@ func newSeat(a Agent, match scoring.Match, historyFrames int) (_ *seat, err erro
 	return s, nil
 }
 
-func (s *seat) use(model *agent.Model) error {
-	if model.Game() != s.emulator.Game() || model.Actions() != len(s.emulator.Actions()) {
-		return fmt.Errorf("the model is for %s, not %s", model.Game(), s.emulator.Game())
+func (s *seat) use(a lineup.Agent) error {
+	if a.Model.Actions() != len(s.emulator.Actions()) {
+		return fmt.Errorf("the new model has %d actions, and the game %d", a.Model.Actions(), len(s.emulator.Actions()))
 	}
-	policies, err := model.Policies(1, s.backend)
+	policies, err := a.Model.Policies(1, s.match.Backend)
 	if err != nil {
 		return err
 	}
 	s.player.Policy = policies[0]
-	s.Model = model
+	s.Agent = a
 	s.glow = glow{}
 	return nil
 }
@@ -82,12 +80,9 @@ func (s *seat) refresh(notes io.Writer) {
 		return
 	}
 	s.loaded = now
-	model, err := agent.LoadModel(s.Path)
-	if errors.Is(err, modelfile.ErrForeign) {
-		model, err = agent.ImportModel(s.Path, s.Model.Game(), s.Model.Actions())
-	}
+	newer, err := s.Reopen(s.match.ROM)
 	if err == nil {
-		err = s.use(model)
+		err = s.use(newer)
 	}
 	if err != nil {
 		fmt.Fprintf(notes, "warning: keeping the model in use: %v\n", err)
@@ -152,6 +147,6 @@ func (s *seat) stalledAt(frame int) bool { return s.quietSeconds(frame) >= stall
 
 func (s *seat) screenAt(frame int) *image.Paletted {
 	screen := s.emulator.Screen() // for its size and its colours
-	screen.Pix = slices.Concat(s.history.at(frame).rows...)
+	screen.Pix = slices.Concat(s.history.steadyScreen(frame)...)
 	return screen
 }

@@ -10,8 +10,7 @@ import (
 	"fmt"
 	"image"
 
-	"github.com/breakout/breakout/agent"
-	"github.com/breakout/breakout/internal/nn/saliency"
+	"github.com/breakout/breakout/internal/run/lineup"
 	"github.com/breakout/breakout/internal/run/scoring"
 	"github.com/breakout/breakout/internal/sys/progress"
 	"github.com/breakout/breakout/render"
@@ -25,18 +24,11 @@ const (
 )
 
 // historyFrames is a minute to go back in, and the frames that a serve plays ahead.
-const historyFrames = 3600 + 1024
-
-// Agent is one of those who play.
-type Agent struct {
-	Name  string
-	Model *agent.Model // nil plays at random
-	Path  string       // of the model's file, if it has one
-}
+const historyFrames = 3600 + 1100
 
 // Options say what to show.
 type Options struct {
-	Agents    []Agent
+	Agents    []lineup.Agent
 	Match     scoring.Match // its Model is not used
 	Index     int           // the game's, in eval's scores
 	FromFrame int
@@ -50,6 +42,7 @@ type Show struct {
 	seats       []*seat
 	game, frame int
 	painter     render.Painter
+	skipped     int // frames that a recording has left out
 }
 
 // New returns a show at its first frame.
@@ -109,6 +102,16 @@ func (s *Show) over() bool {
 	return true
 }
 
+// stalledSince reports whether every game that goes on has stopped scoring, counted from a frame.
+func (s *Show) stalledSince(first int) bool {
+	for _, seat := range s.seats {
+		if !seat.overAt(s.frame) && (!seat.stalledAt(s.frame) || s.frame-first < stallSeconds*seat.emulator.FramesPerSecond()) {
+			return false
+		}
+	}
+	return !s.over()
+}
+
 // advance moves to the next frame of a show that is not over.
 func (s *Show) advance() error {
 	s.frame++
@@ -148,23 +151,20 @@ func (s *Show) framesIn(pictures int) float64 {
 	return s.Speed * float64(pictures*s.seats[0].emulator.FramesPerSecond()) / render.FramesPerSecond
 }
 
-// withSaliency adds the method to a status line, whenever a picture shows its glow.
-func (s *Show) withSaliency(status string) string {
-	if !s.Saliency {
-		return status
-	}
-	return status + ", saliency: " + saliency.Method
-}
-
 func (s *Show) scenes() (scenes []*render.Scene) {
 	status := s.Match.Protocol.Name + " protocol"
+	if p := s.Match.Protocol; p.TemperatureRiseSteps > 0 {
+		status += fmt.Sprintf(", temperature %g and rising", p.Temperature)
+	} else if p.Temperature > 0 {
+		status += ", " + p.TemperatureRule()
+	}
 	if s.Speed != 1 {
 		status += fmt.Sprintf(", ×%g", s.Speed)
 	}
 	for _, seat := range s.seats {
 		scene := seat.sceneAt(s.frame, s.Saliency)
 		scene.Caption = fmt.Sprintf("%s, game %d, frame %d", seat.emulator.Game(), s.game, s.frame)
-		scene.Status = s.withSaliency(status)
+		scene.Status = status
 		scenes = append(scenes, scene)
 	}
 	return scenes

@@ -4,7 +4,6 @@ import (
 	"image"
 	"slices"
 
-	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/render"
 )
 
@@ -54,7 +53,7 @@ func (v *Viewer) Tick(pressed, held []string) (*image.RGBA, error) {
 	scenes := v.scenes()
 	scenes[0].Keys = v.keys()
 	if doing := v.doing(); doing != "" {
-		scenes[0].Status = v.withSaliency(doing)
+		scenes[0].Status = doing
 	}
 	if v.hideInputs {
 		scenes[0].Inputs = nil
@@ -80,10 +79,10 @@ func (v *Viewer) press(key string) error {
 		v.paused = !v.paused
 	case "N", "Period":
 		v.paused = true
-		v.owed = env.FramesPerStep
+		v.owed = float64(v.seats[0].match.Protocol.FrameSkip)
 	case "B", "Comma":
 		v.paused = true
-		v.back(env.FramesPerStep)
+		v.back(v.seats[0].match.Protocol.FrameSkip)
 	case "ArrowDown", "Minus":
 		v.Speed = max(v.Speed/2, MinSpeed)
 	case "ArrowUp", "Equal":
@@ -146,12 +145,7 @@ func (v *Viewer) skip() error {
 
 // stalled reports whether every game that goes on has stopped scoring, and nobody has gone back to look.
 func (v *Viewer) stalled() bool {
-	for _, seat := range v.seats {
-		if !seat.overAt(v.frame) && (!seat.stalledAt(v.frame) || seat.steer != nil) {
-			return false
-		}
-	}
-	return !v.over() && !v.replaying()
+	return v.stalledSince(0) && v.seats[0].steer == nil && !v.replaying()
 }
 
 // replaying reports whether the show is further behind its players than one move takes them.

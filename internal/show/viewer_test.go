@@ -19,6 +19,7 @@ import (
 	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/modelfile"
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/run/lineup"
 	"github.com/breakout/breakout/internal/run/scoring"
 	"github.com/breakout/breakout/internal/testkit"
 	"github.com/breakout/breakout/render"
@@ -39,8 +40,8 @@ func match(t testing.TB, protocol string, maxFrames int) scoring.Match {
 	return m
 }
 
-func builtin(t testing.TB) Agent {
-	return Agent{Name: "builtin", Model: testkit.Must(pretrained.Model())(t)}
+func builtin(t testing.TB) lineup.Agent {
+	return lineup.Agent{Name: "builtin", Model: testkit.Must(pretrained.Model())(t)}
 }
 
 // A tester presses a viewer's keys, and keeps what it reports.
@@ -65,7 +66,7 @@ func newTester(t testing.TB, o Options) *tester {
 func (v *tester) tick(keys ...string) bool { return testkit.Must(v.Tick(keys, keys))(v.t) != nil }
 
 func TestKeysSetThePace(t *testing.T) {
-	v := newTester(t, Options{Agents: []Agent{builtin(t)}, Match: match(t, "paper", 400)})
+	v := newTester(t, Options{Agents: []lineup.Agent{builtin(t)}, Match: match(t, "paper", 400)})
 	for _, tick := range []struct {
 		key   string
 		frame int
@@ -91,7 +92,7 @@ func TestKeysSetThePace(t *testing.T) {
 
 func TestAnyMomentAndAnyRewindingLeadToEvalsScoresAndTheSamePictures(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	agents := []Agent{builtin(t), {Name: "random"}}
+	agents := []lineup.Agent{builtin(t), {Name: "random"}}
 	for _, protocol := range eval.Protocols() {
 		m := match(t, protocol, 901)
 		m.Protocol.Games = 1 + rng.IntN(3)
@@ -121,7 +122,7 @@ func TestAGameThatStopsScoringSaysSoAndIsSkippedThroughInBoundedMemory(t *testin
 	m := match(t, "dopamine", 3*historyFrames)
 	m.Protocol.Epsilon = 0 // so that no random action serves for it
 	m.Model = neverFires(t)
-	v := newTester(t, Options{Agents: []Agent{{Model: m.Model}}, Match: m, FromFrame: 1790})
+	v := newTester(t, Options{Agents: []lineup.Agent{{Model: m.Model}}, Match: m, FromFrame: 1790})
 	v.Games = 1
 	var heap []int // once the history is full
 	ticks := 0
@@ -156,7 +157,7 @@ func neverFires(t *testing.T) *agent.Model {
 }
 
 func TestAPersonCanTakeThePaddle(t *testing.T) {
-	v := newTester(t, Options{Agents: []Agent{builtin(t)}, Match: match(t, "sticky", 40)})
+	v := newTester(t, Options{Agents: []lineup.Agent{builtin(t)}, Match: match(t, "sticky", 40)})
 	v.tick("H", "N")
 	for key, want := range map[string]string{"ArrowLeft": "LEFT", "ArrowRight": "RIGHT", "F": "FIRE", "": "NOOP"} {
 		v.tick("N", key)
@@ -169,7 +170,7 @@ func TestAPersonCanTakeThePaddle(t *testing.T) {
 func TestANewerModelIsTakenUpBetweenGames(t *testing.T) {
 	path, m := filepath.Join(t.TempDir(), "model"), match(t, "paper", 40)
 	saveModel(t, path, 1)
-	v := newTester(t, Options{Agents: []Agent{{Model: testkit.Must(agent.LoadModel(path))(t), Path: path}}, Match: m, Speed: 8})
+	v := newTester(t, Options{Agents: []lineup.Agent{{Model: testkit.Must(agent.LoadModel(path))(t), Path: path}}, Match: m, Speed: 8})
 	player := v.seats[0].player
 	playTo := func(game int) {
 		for playing := player.Policy; v.game < game; v.tick() {
@@ -194,7 +195,7 @@ func TestANewerModelIsTakenUpBetweenGames(t *testing.T) {
 func TestAnActionThatIsNotTheAgentsIsLabelledAndTheStripAddsUp(t *testing.T) {
 	m := match(t, "nature", 600)
 	m.Protocol.Epsilon = 0.7
-	v := newTester(t, Options{Agents: []Agent{builtin(t)}, Match: m})
+	v := newTester(t, Options{Agents: []lineup.Agent{builtin(t)}, Match: m})
 	frames := map[string]int{}
 	var scene *render.Scene
 	for !v.over() {
@@ -214,7 +215,7 @@ func TestAnActionThatIsNotTheAgentsIsLabelledAndTheStripAddsUp(t *testing.T) {
 		if score != scene.Score || lives != scene.Lives || len(scene.Values) != len(scene.Events) {
 			t.Fatalf("at frame %d, the strip has a score of %d and %d lives", v.frame, score, lives)
 		}
-		if share := v.shareDone(5); share < float64(v.frame)/600 || share > 1 {
+		if share := v.shareDone(); share < float64(v.frame)/600 || share > 1 {
 			t.Fatalf("at frame %d, %v of the recording is done", v.frame, share)
 		}
 	}
@@ -226,7 +227,7 @@ func TestAnActionThatIsNotTheAgentsIsLabelledAndTheStripAddsUp(t *testing.T) {
 func TestAPALGamePlaysFiftyFramesASecond(t *testing.T) {
 	m := match(t, "paper", 0)
 	m.Game = "amidar"
-	v := newTester(t, Options{Agents: []Agent{{}}, Match: m})
+	v := newTester(t, Options{Agents: []lineup.Agent{{}}, Match: m})
 	for range 61 {
 		v.tick()
 	}
@@ -239,7 +240,7 @@ func TestAPALGamePlaysFiftyFramesASecond(t *testing.T) {
 func BenchmarkTickWithSaliency(b *testing.B) {
 	for _, agents := range []int{1, MaxAgents} {
 		b.Run(fmt.Sprint(agents), func(b *testing.B) {
-			v := newTester(b, Options{Agents: slices.Repeat([]Agent{builtin(b)}, agents), Match: match(b, "paper", 0), Saliency: true, FromFrame: 1000})
+			v := newTester(b, Options{Agents: slices.Repeat([]lineup.Agent{builtin(b)}, agents), Match: match(b, "paper", 0), Saliency: true, FromFrame: 1000})
 			for b.Loop() {
 				v.tick()
 			}

@@ -66,6 +66,14 @@ func (i Interval) Positive() Verdict {
 	return TooNoisy
 }
 
+// Ends are Low and High, or nil where there is no interval.
+func (i Interval) Ends() *[2]float64 {
+	if math.IsNaN(i.Low) {
+		return nil
+	}
+	return &[2]float64{i.Low, i.High}
+}
+
 // Range writes the interval's ends.
 func (i Interval) Range() string {
 	if math.IsNaN(i.Low) {

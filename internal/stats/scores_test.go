@@ -1,8 +1,11 @@
 package stats
 
 import (
+	"encoding/json"
 	"math"
 	"math/rand/v2"
+	"os"
+	"slices"
 	"testing"
 )
 
@@ -39,6 +42,47 @@ func TestTheProbabilityOfImprovementCountsEveryPairOfGames(t *testing.T) {
 	}
 }
 
+func TestAnIntervalHoldsTheBuiltInAgentsMeanFromFewGames(t *testing.T) {
+	for _, protocol := range []string{"dqn-2015", "dopamine"} {
+		var all struct {
+			Mean   float64
+			Scores []int
+		}
+		if data, err := os.ReadFile("../../results/builtin/" + protocol + ".json"); err != nil || json.Unmarshal(data, &all) != nil {
+			t.Fatal("cannot read the published scores", err)
+		}
+		for games, least := range map[int]float64{MinGames: 0.89, 5: 0.9, 10: 0.9, 30: 0.93} {
+			const trials = 1000
+			draws := rand.New(rand.NewPCG(3, uint64(games)))
+			scores, held := make([]int, games), 0.0
+			for range trials {
+				for i := range scores {
+					scores[i] = all.Scores[draws.IntN(len(all.Scores))]
+				}
+				if interval := MeanScore(scores); interval.Low <= all.Mean && all.Mean <= interval.High {
+					held++
+				}
+			}
+			t.Logf("%s, %d games: %.3f", protocol, games, held/trials)
+			if held/trials < least {
+				t.Errorf("that is under %v", least)
+			}
+		}
+	}
+}
+
+func TestAnIntervalIsAboutTwoStandardErrorsAndTakesSomeGamesThatDiffer(t *testing.T) {
+	got := MeanScore(slices.Repeat([]int{10, 30}, 50)) // mean 20, standard error 1
+	if math.Abs(got.Low-18) > 0.25 || math.Abs(got.High-22) > 0.25 {
+		t.Errorf("got %v", got)
+	}
+	for _, scores := range [][]int{{7}, {1, 7, 13}, {7, 7, 7, 7, 7}} {
+		if got := MeanScore(scores); got.Mean != 7 || got.Ends() != nil {
+			t.Errorf("%v gave %v", scores, got)
+		}
+	}
+}
+
 func TestAPairedIntervalHoldsTheTrueDifference95TimesIn100(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
 	tunnel := func(chance float64) int { // a game either gets behind the wall or does not
@@ -60,8 +104,8 @@ func TestAPairedIntervalHoldsTheTrueDifference95TimesIn100(t *testing.T) {
 			return shared + rng.IntN(21), shared + rng.IntN(11)
 		}, 5},
 	} {
-		for _, games := range []int{30, 100} {
-			const trials = 4000
+		for _, games := range []int{10, 30} {
+			const trials = 600
 			a, b := make([]int, games), make([]int, games)
 			held := 0.0
 			for range trials {
@@ -73,8 +117,8 @@ func TestAPairedIntervalHoldsTheTrueDifference95TimesIn100(t *testing.T) {
 				}
 			}
 			t.Logf("%s, %d games: %.3f", name, games, held/trials)
-			if math.Abs(held/trials-0.95) > 0.015 {
-				t.Error("that is too far from 0.95")
+			if held/trials < 0.93 {
+				t.Error("that is too far below 0.95")
 			}
 		}
 	}

@@ -4,6 +4,8 @@
 #SBATCH --signal=B:USR1@30
 #SBATCH --open-mode=append
 
+SWEEP_ENVIRONMENT
+
 # USR1 means that time is nearly up: save, and ask to be queued again. TERM means that the task was
 # cancelled or pre-empted: save, and leave the rest to Slurm.
 trap 'out_of_time=1; kill -USR1 "$sweep"' USR1

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/shell"
 )
 
@@ -81,23 +83,30 @@ func (s *Sweep) GameNames() (names []string) {
 	return names
 }
 
-// Pending keeps the jobs of one shard, counted from 1, that are not yet in dir's runs.csv.
-func Pending(jobs []Job, dir string, shard, shards int) (pending []Job, done int, err error) {
+// Pending keeps the jobs that are not yet in dir's runs.csv. It refuses a table whose runs played
+// another release of their game than these would.
+func Pending(jobs []Job, dir, rom string) ([]Job, error) {
 	rows, err := ledger.ReadPath(dir)
-	recorded := map[config.Config]bool{}
+	recorded, romOf := map[config.Config]bool{}, map[string]string{}
 	for _, row := range rows {
 		recorded[row.Config] = true
+		romOf[row.Config.Game] = cmp.Or(row.ROM, romOf[row.Config.Game])
 	}
 	for _, job := range jobs {
-		switch {
-		case (job.Number-1)%shards != shard-1:
-		case recorded[job.Config]:
-			done++
-		default:
-			pending = append(pending, job)
+		game := job.Config.Game
+		if md5 := romOf[game]; md5 != "" {
+			if found, err := install.FindROM(rom, game); err == nil && found.MD5 != md5 { // a run explains an error
+				return nil, fmt.Errorf("the runs in %s played the ROM of %s with MD5 %s, and these would play %s: pass the first with --rom, or choose another --out", dir, game, md5, found.MD5)
+			}
+			delete(romOf, game)
 		}
 	}
-	return pending, done, err
+	return slices.DeleteFunc(slices.Clone(jobs), func(job Job) bool { return recorded[job.Config] }), err
+}
+
+// Shard keeps the jobs of one shard, counted from 1.
+func Shard(jobs []Job, shard, shards int) []Job {
+	return slices.DeleteFunc(slices.Clone(jobs), func(job Job) bool { return (job.Number-1)%shards != shard-1 })
 }
 
 // changes lists key=value for each setting but the seed that is not at its default.

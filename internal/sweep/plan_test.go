@@ -55,8 +55,8 @@ func TestAGridMayHaveItsOwnCountOfSeeds(t *testing.T) {
 func TestThePublishedRunsArePartOfAppendixF(t *testing.T) {
 	const dir = "../../results/appendix-f"
 	rows := testkit.Must(ledger.ReadPath(dir))(t)
-	if _, done, err := Pending(jobsOf(t, "appendix-f"), dir, 1, 1); err != nil || done != len(rows) || done == 0 {
-		t.Errorf("it has %d of the %d rows (error %v)", done, len(rows), err)
+	if pending, err := Pending(jobsOf(t, "appendix-f"), dir, ""); err != nil || len(pending) > 0 || len(rows) != 130 {
+		t.Errorf("it has %d rows, and lacks %d (error %v)", len(rows), len(pending), err)
 	}
 	for _, row := range rows {
 		var sum float64
@@ -76,14 +76,19 @@ func TestShardsShareOutWhatIsNotRecorded(t *testing.T) {
 	testkit.Check(t, ledger.Write(testkit.Must(folder.Open(dir))(t), []ledger.Row{{Config: jobs[3].Config}, {Config: jobs[7].Config}, {Config: unlike}}))
 	var all []Job
 	for shard := 1; shard <= 4; shard++ {
-		pending, _, err := Pending(jobs, dir, shard, 4)
-		testkit.Check(t, err)
-		all = append(all, pending...)
+		all = append(all, Shard(testkit.Must(Pending(jobs, dir, ""))(t), shard, 4)...)
 	}
 	slices.SortFunc(all, func(a, b Job) int { return a.Number - b.Number })
 	if got := ranges(all, 0); got != "1-3,5-7,9" {
 		t.Errorf("the shards hold runs %s", got)
 	}
+}
+
+func TestASweepDoesNotGoOnWithAnotherROM(t *testing.T) {
+	jobs, dir := jobsOf(t, "appendix-f"), t.TempDir()
+	testkit.Check(t, ledger.Write(testkit.Must(folder.Open(dir))(t), []ledger.Row{{Config: jobs[0].Config, ROM: "0123abcd"}}))
+	_, err := Pending(jobs, dir, "")
+	testkit.Refused(t, err, "MD5 0123abcd", "--rom")
 }
 
 func TestBadSweepFilesAreRefused(t *testing.T) {

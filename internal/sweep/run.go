@@ -28,9 +28,10 @@ const logsDir = "logs"
 type Options struct {
 	Dir      string
 	ROM      string
-	Jobs     int  // runs at once
-	Threads  int  // for each run
-	Shared   bool // other processes are meant to add to the same table
+	Jobs     int   // runs at once
+	Threads  int   // for each run
+	Shared   bool  // other processes are meant to add to the same table
+	Planned  []Job // all that is still to do, in every shard
 	Progress io.Writer
 
 	ReportRun   func(*rundir.Dir) error                  // called for each run that finishes
@@ -61,6 +62,9 @@ func Run(ctx context.Context, jobs []Job, o Options) (Summary, error) {
 		return Summary{}, err
 	}
 	defer table.Close()
+	if err := table.plan(ctx, o.Planned); err != nil {
+		return Summary{}, err
+	}
 	if err := os.MkdirAll(filepath.Join(o.Dir, logsDir), 0o777); err != nil {
 		return Summary{}, err
 	}
@@ -161,7 +165,7 @@ func (r *runner) show(job int, share float64) {
 }
 
 func (r *runner) record(ctx context.Context, job Job, outcome train.Outcome) error {
-	row, err := ledger.FromRun(outcome.Dir, outcome.Result)
+	row, err := ledger.FromRun(outcome.Dir)
 	if err != nil {
 		return err
 	}

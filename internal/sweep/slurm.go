@@ -17,6 +17,7 @@ import (
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/sys/folder"
+	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/shell"
 )
 
@@ -72,6 +73,10 @@ func (s *Sweep) submission(c cluster, overrides config.Values, pending []Job, to
 		words = append(words, flag(key+"="+overrides[key])...)
 	}
 	command := shell.Command(append(words, o.machineFlags()...)...)
+	environment, err := exportedEnvironment()
+	if err != nil {
+		return nil, err
+	}
 	output := filepath.Join(strings.ReplaceAll(dir, "%", "%%"), "%A_%a.log")
 
 	for len(pending) > 0 {
@@ -91,20 +96,43 @@ func (s *Sweep) submission(c cluster, overrides config.Values, pending []Job, to
 		if c.knowsMemory && !asksForMemory(sbatchOptions) {
 			a.options = append(a.options, fmt.Sprintf("--mem=%dM", taskMegabytes(jobs, total)))
 		}
-		a.script = strings.NewReplacer("SWEEP_COMMAND", command, "SWEEP_OFFSET", fmt.Sprint(offset), "SWEEP_RUNS", fmt.Sprint(total)).Replace(jobScript)
+		a.script = strings.NewReplacer("SWEEP_COMMAND", command, "SWEEP_ENVIRONMENT", environment, "SWEEP_OFFSET", fmt.Sprint(offset), "SWEEP_RUNS", fmt.Sprint(total)).Replace(jobScript)
 		sub.arrays = append(sub.arrays, a)
 	}
 	return sub, nil
+}
+
+// exportedEnvironment sets what says where the emulator and the ROMs are, which a task would lose
+// under --export=NONE.
+func exportedEnvironment() (string, error) {
+	home, err := install.Home()
+	if err != nil {
+		return "", err
+	}
+	words := []string{"export", install.HomeVariable + "=" + home}
+	for _, name := range []string{install.LibraryVariable, install.ROMsVariable} {
+		if path := os.Getenv(name); path != "" {
+			if path, err = filepath.Abs(path); err != nil {
+				return "", err
+			}
+			words = append(words, name+"="+path)
+		}
+	}
+	if paths := os.Getenv("LD_LIBRARY_PATH"); paths != "" {
+		words = append(words, "LD_LIBRARY_PATH="+paths)
+	}
+	return shell.Command(words...), nil
 }
 
 // taskMegabytes is enough for the largest of the runs, and for adding its row to the whole table.
 func taskMegabytes(jobs []Job, total int) (most int) {
 	const (
 		programBytes  = 200 << 20 // the program, the emulator, and garbage
+		slurmBytes    = 200 << 20 // slurmstepd counts against the job
 		curveRowBytes = 2 << 10   // while the table is rewritten
 	)
 	for _, job := range jobs {
-		most = max(most, programBytes+job.Config.MemoryBytes(nn.MaxActions)+total*job.Config.Episodes*curveRowBytes)
+		most = max(most, programBytes+slurmBytes+job.Config.MemoryBytes(nn.MaxActions)+total*job.Config.Episodes*curveRowBytes)
 	}
 	return most>>20 + 1
 }
@@ -142,7 +170,10 @@ func (s *Submission) Submit(ctx context.Context) (ids []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	table.Close()
+	defer table.Close()
+	if err := table.plan(ctx, s.options.Planned); err != nil {
+		return nil, err
+	}
 	// Slurm accepts a job whose output folder is missing, and then fails it without a word.
 	if err := os.MkdirAll(filepath.Dir(s.sweepFile), 0o777); err != nil {
 		return nil, err

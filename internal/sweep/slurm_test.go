@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/testkit"
@@ -49,6 +50,22 @@ func TestMemoryIsAskedForUnlessTheUserOrTheClusterHasSettledIt(t *testing.T) {
 		if memory(text) != "" {
 			t.Errorf("it asks for memory:\n%s", text)
 		}
+	}
+}
+
+func TestTheScriptCarriesWhatSaysWhereTheEmulatorIs(t *testing.T) {
+	t.Setenv("BREAKOUT_HOME", "/my home")
+	t.Setenv("ALE_ROMS_DIR", "/roms")
+	t.Setenv("BREAKOUT_ALE_LIB", "/lib/libale.so")
+	if text := submissionText(t, parseCluster("", ""), 1, nil); !strings.Contains(text, "\nexport 'BREAKOUT_HOME=/my home' BREAKOUT_ALE_LIB=/lib/libale.so ALE_ROMS_DIR=/roms") {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
+func TestATaskHasRoomForSlurmsOwnProcess(t *testing.T) {
+	job := Job{Config: config.Default()}
+	if spare := taskMegabytes([]Job{job}, 1) - job.Config.MemoryBytes(nn.MaxActions)>>20; spare < 400 {
+		t.Errorf("it has %d MB for the program and for slurmstepd, which may each take 200", spare)
 	}
 }
 

@@ -37,8 +37,8 @@ func openTable(o Options) (*sharedTable, error) {
 	return &sharedTable{Folder: dir, report: o.ReportTable}, nil
 }
 
-// record adds rows to the tables, and has the whole reported.
-func (t *sharedTable) record(ctx context.Context, add ...ledger.Row) error {
+// locked calls change while no other process or goroutine does.
+func (t *sharedTable) locked(ctx context.Context, change func() error) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	unlock, err := t.Lock(ctx, lockFile)
@@ -46,6 +46,19 @@ func (t *sharedTable) record(ctx context.Context, add ...ledger.Row) error {
 	if err != nil && !errors.Is(err, folder.ErrNoLocks) {
 		return err
 	}
+	return change()
+}
+
+func (t *sharedTable) plan(ctx context.Context, jobs []Job) error {
+	return t.locked(ctx, func() error { return addToPlan(t.Folder, jobs) })
+}
+
+// record adds rows to the tables, and has the whole reported.
+func (t *sharedTable) record(ctx context.Context, add ...ledger.Row) error {
+	return t.locked(ctx, func() error { return t.add(add) })
+}
+
+func (t *sharedTable) add(add []ledger.Row) error {
 	t.RemoveLeftovers(ledger.Files...)
 	rows, err := ledger.Read(t.Folder)
 	if err == nil && len(add) > 0 {

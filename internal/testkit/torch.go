@@ -30,10 +30,13 @@ func Renamed(shape nn.Shape, layers []string) []nn.Tensor {
 	return tensors
 }
 
-// TorchParts are the files in the zip that torch.save makes of a state_dict. Its tensors are views of
-// one storage.
-func TorchParts(tensors []nn.Tensor, weights []float32) map[string][]byte {
-	text := func(s string) string { return "X" + string(binary.LittleEndian.AppendUint32(nil, uint32(len(s)))) + s }
+// PickledText is a string as Python pickles it.
+func PickledText(s string) string {
+	return "X" + string(binary.LittleEndian.AppendUint32(nil, uint32(len(s)))) + s
+}
+
+// PickledStateDict is a state_dict as torch.save pickles it. Its tensors are views of one storage.
+func PickledStateDict(tensors []nn.Tensor, floats int) string {
 	numbers := func(values ...int) (pickled string) {
 		for _, n := range values {
 			pickled += "J" + string(binary.LittleEndian.AppendUint32(nil, uint32(n)))
@@ -41,18 +44,25 @@ func TorchParts(tensors []nn.Tensor, weights []float32) map[string][]byte {
 		return pickled
 	}
 	const dictionary = "ccollections\nOrderedDict\n)R"
-	storage := "(" + text("storage") + "ctorch\nFloatStorage\n" + text("0") + text("cpu") + numbers(len(weights)) + "tQ"
-	index := []byte("\x80\x02" + dictionary + "(")
+	storage := "(" + PickledText("storage") + "ctorch\nFloatStorage\n" + PickledText("0") + PickledText("cpu") + numbers(floats) + "tQ"
+	index := []byte(dictionary + "(")
 	for _, t := range tensors {
 		strides := make([]int, len(t.Dims))
 		for axis := range strides {
 			strides[axis] = nn.Tensor{Dims: t.Dims[axis+1:]}.Size()
 		}
 		index = fmt.Appendf(index, "%sctorch._utils\n_rebuild_tensor_v2\n(%s%s(%st(%st\x89%stR",
-			text(t.Name), storage, numbers(t.Offset), numbers(t.Dims...), numbers(strides...), dictionary)
+			PickledText(t.Name), storage, numbers(t.Offset), numbers(t.Dims...), numbers(strides...), dictionary)
 	}
+	return string(index) + "u"
+}
+
+// TorchParts are the files in the zip that torch.save makes of a state_dict.
+func TorchParts(tensors []nn.Tensor, weights []float32) map[string][]byte {
 	floats, _ := binary.Append(nil, binary.LittleEndian, weights) // floats never fail
-	return map[string][]byte{"archive/data.pkl": append(index, "u."...), "archive/data/0": floats, "archive/byteorder": []byte("little")}
+	return map[string][]byte{
+		"archive/data.pkl": []byte("\x80\x02" + PickledStateDict(tensors, len(weights)) + "."), "archive/data/0": floats, "archive/byteorder": []byte("little"),
+	}
 }
 
 // Zip packs files without compressing them.

@@ -242,7 +242,7 @@ func adamWithGains() nn.Step {
 func TestTenStepsMatchGorgonia(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
 		if kernel.Path() == kernel.Portable && p.shape.Layers > 1 {
-			return // the twins are slow, and the other tests cover their later layers
+			t.Skip("the twins are slow, and the other tests cover their later layers")
 		}
 		steps := []nn.Step{adam}
 		if p.shape == shapes[0] {

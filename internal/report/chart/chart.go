@@ -78,7 +78,7 @@ func (c Chart) plot() (*plot.Plot, legend) {
 			continue
 		}
 		if drawn := s.addTo(p, c); s.Label != "" {
-			entries = append(entries, legendEntry{s.Label, drawn})
+			entries.add(s.Label, drawn)
 		}
 	}
 	c.frame(p)

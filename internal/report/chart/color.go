@@ -1,8 +1,10 @@
 package chart
 
 import (
-	"fmt"
 	"image/color"
+	"math"
+
+	hues "gonum.org/v1/plot/palette"
 )
 
 // The colours outside the palette.
@@ -27,8 +29,12 @@ func (c Chart) color(index int) color.NRGBA {
 		return grey
 	case index == Black:
 		return color.NRGBA{30, 30, 35, 255}
+	case c.Shades < 2 && index < len(palette):
+		return palette[index]
 	case c.Shades < 2:
-		return palette[index%len(palette)]
+		// Turning by the golden ratio never comes back to a hue.
+		_, hue := math.Modf(float64(index) / math.Phi)
+		return color.NRGBAModel.Convert(hues.HSVA{H: hue, S: 0.85, V: 0.5 + 0.15*float64(index%3), A: 1}).(color.NRGBA)
 	}
 	along := float64(index) / float64(c.Shades-1) * float64(len(ramp)-1)
 	stop := min(int(along), len(ramp)-2)
@@ -42,10 +48,4 @@ func (c Chart) color(index int) color.NRGBA {
 func faded(c color.NRGBA, alpha uint8) color.NRGBA {
 	c.A = alpha
 	return c
-}
-
-// Hex is a palette colour for CSS.
-func Hex(index int) string {
-	c := Chart{}.color(index)
-	return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
 }

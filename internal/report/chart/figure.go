@@ -3,6 +3,7 @@ package chart
 import (
 	"bytes"
 	"image/color"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -12,6 +13,8 @@ import (
 
 // A Figure is charts side by side, in one picture.
 type Figure []Chart
+
+const chartsPerRow = 3
 
 // legendIndent is about the width of the Y axis.
 const legendIndent vg.Length = 50
@@ -25,6 +28,14 @@ func (c Chart) size() vg.Point {
 }
 
 func (f Figure) size() (width, height vg.Length) {
+	for row := range slices.Chunk(f, chartsPerRow) {
+		rowWidth, rowHeight := row.rowSize()
+		width, height = max(width, rowWidth), height+rowHeight
+	}
+	return width, height
+}
+
+func (f Figure) rowSize() (width, height vg.Length) {
 	for _, c := range f {
 		width += c.size().X
 		_, entries := c.plot()
@@ -49,12 +60,17 @@ func (f Figure) draw(canvas vg.CanvasWriterTo) ([]byte, error) {
 	width, height := f.size()
 	panel := draw.New(canvas)
 	panel.FillPolygon(color.White, []vg.Point{{}, {X: width}, {X: width, Y: height}, {Y: height}})
-	for _, c := range f {
-		panel.Max.X = panel.Min.X + c.size().X
-		p, entries := c.plot()
-		p.Draw(draw.Crop(panel, 6, -14, height-c.size().Y+6, -8))
-		entries.draw(draw.Crop(panel, legendIndent, 0, 0, -c.size().Y))
-		panel.Min.X = panel.Max.X
+	for row := range slices.Chunk(f, chartsPerRow) {
+		panel.Min.X = 0
+		for _, c := range row {
+			panel.Max.X = panel.Min.X + c.size().X
+			p, entries := c.plot()
+			p.Draw(draw.Crop(panel, 6, -14, panel.Max.Y-c.size().Y+6, -8))
+			entries.draw(draw.Crop(panel, legendIndent, 0, 0, -c.size().Y))
+			panel.Min.X = panel.Max.X
+		}
+		_, rowHeight := row.rowSize()
+		panel.Max.Y -= rowHeight
 	}
 	var out bytes.Buffer
 	_, err := canvas.WriteTo(&out)

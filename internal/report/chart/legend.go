@@ -2,6 +2,8 @@ package chart
 
 import (
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -13,7 +15,21 @@ type legend []legendEntry
 
 type legendEntry struct {
 	label string
-	plot.Thumbnailer
+	marks []plot.Thumbnailer // none on the later rows of a label
+}
+
+// add wraps a long label onto further rows.
+func (l *legend) add(label string, mark plot.Thumbnailer) {
+	const rowRunes = 64
+	row := legendEntry{marks: []plot.Thumbnailer{mark}}
+	for word := range strings.FieldsSeq(label) {
+		if row.label != "" && utf8.RuneCountInString(row.label+word) >= rowRunes {
+			*l = append(*l, row)
+			row = legendEntry{}
+		}
+		row.label = strings.TrimSpace(row.label + " " + word)
+	}
+	*l = append(*l, row)
 }
 
 const legendRowHeight vg.Length = 13
@@ -37,6 +53,9 @@ func (l legend) layout(width vg.Length) (rows int, columnWidth vg.Length) {
 		return 0, 0
 	}
 	columns := max(1, int(width/columnWidth))
+	if slices.ContainsFunc(l, func(entry legendEntry) bool { return entry.marks == nil }) {
+		columns = 1
+	}
 	return (len(l) + columns - 1) / columns, columnWidth
 }
 
@@ -50,7 +69,7 @@ func (l legend) draw(c draw.Canvas) {
 	for entries := range slices.Chunk(l, max(rows, 1)) {
 		column := newLegendColumn()
 		for _, entry := range entries {
-			column.Add(entry.label, entry.Thumbnailer)
+			column.Add(entry.label, entry.marks...)
 		}
 		column.Draw(c)
 		c.Min.X += columnWidth

@@ -14,6 +14,7 @@ import (
 // Page is a report.
 type Page struct {
 	Title, Lead string
+	Caveats     []string
 	Sections    []Section
 }
 
@@ -21,7 +22,6 @@ type Page struct {
 type Section struct {
 	Heading string
 	Lead    string
-	Legend  []string // what each of the charts' colours stands for
 	Charts  []chart.Chart
 	Table   [][]string // the first row is the header
 	Text    []string
@@ -31,7 +31,6 @@ type Section struct {
 var layout string
 
 var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-	"color":   chart.Hex,
 	"version": machine.Version,
 	"svg": func(c chart.Chart) (template.HTML, error) {
 		svg, err := chart.Figure{c}.SVG() // it escapes its own text

@@ -96,7 +96,7 @@ func Default() Config {
 	return Config{
 		Game: install.DefaultGame, Settings: agent.DefaultSettings(),
 		Episodes: 200, EpisodeSteps: 2000, EpsilonStart: 1, EpsilonEnd: 0.01, FinalRateShare: 1, WindowEpisodes: 100, Patience: 20,
-		MaxNoopFrames: 30, MaxGameFrames: 108_000, Serve: AutoServe, TestProtocol: eval.Protocols()[0], TestGames: 30, EvalGames: 10,
+		MaxNoopFrames: 30, MaxGameFrames: 108_000, Serve: AutoServe, TestProtocol: "paper", TestGames: 30, EvalGames: 10,
 	}
 }
 

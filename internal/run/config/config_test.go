@@ -76,7 +76,7 @@ func TestSettingsMustFitInMemory(t *testing.T) {
 	c := Default()
 	c.BufferSize = 1_000_000
 	testkit.Check(t, c.FitsIn(1e9))
-	testkit.Refused(t, c.FitsIn(5e8), "buffer_size", "0.5 GB")
+	testkit.Refused(t, c.FitsIn(5e8), "buffer_size", "0.50 GB")
 }
 
 func TestTheDefaultIsAppendixFsProtocol(t *testing.T) {
@@ -131,5 +131,20 @@ func TestOnlyAPresetsPenaltyGivesWayToThePapersHead(t *testing.T) {
 	}
 	if _, err := fromText(strong + "head = 'paper'\nLife-Penalty = 1"); err == nil || !strings.Contains(err.Error(), "--head linear") {
 		t.Errorf("a penalty that was asked for: got error %v", err)
+	}
+}
+
+func TestARunGoesOnWhereItsSchedulesStoodUnlessTheUserSaysOtherwise(t *testing.T) {
+	strong := testkit.Must(Build(Values{PresetKey: "strong"}))(t)
+	onward := testkit.Must(BuildOnward(strong.Onward(strong.Episodes), Values{"gamma": "0.5"}))(t)
+	if onward.Epsilon(0) != 0.01 || math.Abs(onward.LearningRate-2.5e-5) > 1e-12 || onward.RateShare(100) != 1 || onward.WeightDecay != 0 ||
+		onward.RetryShare != strong.RetryShare || onward.Gamma != 0.5 || onward.WarmupSteps != 50_000 {
+		t.Errorf("got %+v", onward)
+	}
+	if short := testkit.Must(BuildOnward(onward, Values{"episodes": "1"}))(t); short.WarmupSteps != 2500 {
+		t.Errorf("a run of 10,000 steps starts to learn at %d", short.WarmupSteps)
+	}
+	if named := testkit.Must(BuildOnward(onward, Values{PresetKey: "appendix-f"}))(t); named != Default() {
+		t.Errorf("the preset gave %+v", named)
 	}
 }

@@ -24,7 +24,7 @@ func (c Config) CheckRewards(seenNegative bool) error {
 // FitsIn refuses settings that need more than the given memory.
 func (c Config) FitsIn(memoryBytes int) error {
 	if need := c.MemoryBytes(nn.MaxActions); memoryBytes > 0 && need > memoryBytes {
-		return fmt.Errorf("these settings need about %.1f GB of memory, and there is %.1f GB: lower buffer_size or batch_size",
+		return fmt.Errorf("these settings need about %.2f GB of memory, and the machine, its job or `ulimit` leaves %.2f GB: lower buffer_size or batch_size, or raise that limit",
 			float64(need)/1e9, float64(memoryBytes)/1e9)
 	}
 	return nil

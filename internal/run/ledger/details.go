@@ -1,10 +1,12 @@
 package ledger
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/breakout/breakout/internal/sys/folder"
 )
@@ -16,6 +18,8 @@ type Episode struct {
 	Number, Steps, Epsilon, Games, Score, Loss, MeanQ float64
 	// At the episode's start: from the run's last values, and from their fitted limits.
 	WeightDistance, QDistance, WeightLimitDistance, QLimitDistance float64
+	// Only a run's folder has these.
+	LiveFeatures, Seconds, RecentScore float64
 
 	users
 }
@@ -61,7 +65,15 @@ func detailCells[T any, P detail[T]](run string, row P) []cell {
 func readDetails[T any, P detail[T]](dir *folder.Folder, name string) (map[string][]T, error) {
 	byRun := map[string][]T{}
 	err := readFile(dir, name, maxDetailBytes, func(data []byte) error {
-		s, err := parseSheet(data, names(detailCells("", P(new(T)))), "run", P(new(T)).numbers()[0].name, "score")
+		ours, required := names(detailCells("", P(new(T)))), []string{"run", P(new(T)).numbers()[0].name, "score"}
+		s, err := parseSheet(data, ours, required...)
+		// A file may be cut short within its header or its last line. Caveats names what is lost.
+		switch end := bytes.LastIndexByte(data, '\n') + 1; {
+		case bytes.HasPrefix([]byte(strings.Join(ours, ",")), data):
+			return nil
+		case err != nil && end > 0 && end < len(data):
+			s, err = parseSheet(data[:end], ours, required...)
+		}
 		if err != nil {
 			return err
 		}

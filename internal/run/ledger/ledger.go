@@ -13,6 +13,7 @@ import (
 
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/sys/folder"
+	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/table"
 )
 
@@ -28,11 +29,12 @@ var Files = []string{File, CurvesFile, ScoresFile}
 
 const maxBytes = 16 << 20
 
-// Row is one run. Its Config and Init are its identity.
+// Row is one run.
 type Row struct {
 	Name, Grid          string
 	Config              config.Config
 	Init                string // the SHA-256 of the model that it began from; a sweep's runs have none
+	ROM                 string // its MD5; empty where a table does not tell
 	Version, StopReason string
 	// NaN where unknown.
 	Steps, Episodes, Games, Seconds, TestScore, TestStd float64
@@ -40,13 +42,26 @@ type Row struct {
 
 	Curve     []Episode
 	TestGames []TestGame
+	Folder    *Folder // nil for a row of a table
 
 	own    []cell
-	source string // the file and line that it was read from
+	source string   // the file and line that it was read from
+	twins  []string // the runs with its identity that it stands for
+}
+
+// Identity is all that fixes a run's results.
+type Identity struct {
+	Config    config.Config
+	Init, ROM string
+}
+
+// Identity takes a row that names no ROM to be on the usual one.
+func (r Row) Identity() Identity {
+	return Identity{r.Config, r.Init, cmp.Or(r.ROM, install.UsualROM(r.Config.Game))}
 }
 
 func (r *Row) texts() []textColumn {
-	return []textColumn{{"run", &r.Name}, {"grid", &r.Grid}, {"version", &r.Version}, {"stop_reason", &r.StopReason}}
+	return []textColumn{{"run", &r.Name}, {"grid", &r.Grid}, {"version", &r.Version}, {"rom_md5", &r.ROM}, {"stop_reason", &r.StopReason}}
 }
 
 func (r *Row) numbers() []numberColumn {
@@ -143,12 +158,12 @@ func readConfig(line table.Row) (config.Config, error) {
 
 // Join is Merge for rows from tables. Equal settings give equal results, so it refuses two that differ.
 func Join(rows []Row) ([]Row, error) {
-	first := map[config.Config]*Row{}
+	first := map[Identity]*Row{}
 	for i := range rows {
 		row := &rows[i]
-		other, seen := first[row.Config]
+		other, seen := first[row.Identity()]
 		if !seen {
-			first[row.Config] = row
+			first[row.Identity()] = row
 		} else if column := other.disagreement(row); column != "" {
 			return nil, fmt.Errorf("%s and %s have the same settings, but differ in %s: restore the column that told them apart, or remove one",
 				other.source, row.source, column)
@@ -169,51 +184,29 @@ func (r *Row) disagreement(other *Row) string {
 }
 
 // Merge orders the rows, and makes one of those with one identity, which are one run. That is the
-// first, or a later one if only it has a curve.
+// first, or a later one if it tells more.
 func Merge(rows []Row) (merged []Row) {
-	type identity struct {
-		config config.Config
-		init   string
-	}
-	places := map[identity]int{}
+	places := map[Identity]int{}
 	for _, row := range rows {
-		id := identity{row.Config, row.Init}
-		at, seen := places[id]
+		at, seen := places[row.Identity()]
 		if !seen {
-			places[id] = len(merged)
+			places[row.Identity()] = len(merged)
 			merged = append(merged, row)
 			continue
 		}
-		own := joinOwn(merged[at].own, row.own)
-		if merged[at].Curve == nil && row.Curve != nil {
-			merged[at] = row
+		kept, twin := merged[at], row
+		if len(row.Curve) > len(kept.Curve) || math.IsNaN(kept.TestScore) && !math.IsNaN(row.TestScore) {
+			kept, twin = row, kept
 		}
-		merged[at].own = own
+		kept.own = joinOwn(merged[at].own, row.own)
+		kept.twins = slices.Concat(kept.twins, twin.twins, []string{twin.title()})
+		merged[at] = kept
 	}
 	slices.SortStableFunc(merged, func(a, b Row) int {
 		return cmp.Or(cmp.Compare(a.Grid, b.Grid), cmp.Compare(a.Config.BufferSize, b.Config.BufferSize),
 			cmp.Compare(a.Config.EpsilonStart, b.Config.EpsilonStart), cmp.Compare(a.Config.Seed, b.Config.Seed))
 	})
 	return merged
-}
-
-// Gaps lists the empty cells that keep a row out of a fit.
-func Gaps(rows []Row) (gaps []string) {
-	for _, row := range rows {
-		for column, empty := range map[string]bool{
-			"test_score":  math.IsNaN(row.TestScore),
-			"steps":       math.IsNaN(row.Steps),
-			"grid":        row.Grid == "",
-			"q_rate":      math.IsNaN(row.QRate) && !math.IsNaN(row.QRateR2),
-			"weight_rate": math.IsNaN(row.WeightRate) && !math.IsNaN(row.WeightRateR2),
-		} {
-			if empty && row.source != "" {
-				gaps = append(gaps, fmt.Sprintf("%s has no %s, so it is left out of what needs that", row.source, column))
-			}
-		}
-	}
-	slices.Sort(gaps)
-	return gaps
 }
 
 // Write replaces the tables in a sweep's folder. A run counts as done once it is in runs.csv, so

@@ -89,8 +89,23 @@ func TestAStoredTableKeepsItsRate(t *testing.T) {
 
 func TestAnEmptyScoreIsNamedByItsLine(t *testing.T) {
 	rows := testkit.Must(Read(folderWith(t, map[string]string{File: "format,grid,seed,steps,test_score\n1,a,0,5,1\n\n1,a,1,5,\n"})))(t)
-	if gaps := Gaps(rows); len(rows) != 2 || len(gaps) != 1 || !strings.Contains(gaps[0], "runs.csv line 4 has no test_score") {
+	if gaps := Caveats(rows); len(rows) != 2 || !strings.Contains(gaps[0], "runs.csv line 4 has no test_score") {
 		t.Errorf("got %q", gaps)
+	}
+}
+
+func TestRunsThatLackTheirCurvesAreNamed(t *testing.T) {
+	const runs, header = "format,run,grid,seed,steps,episodes_done,test_score\n1,a,g,0,5,2,1\n1,b,g,1,5,2,1\n", "format,run,episode,score\n"
+	for curves, want := range map[string]string{
+		header + "1,a,1,6\n1,a,2,6\n1,b,1,6\n1,b,2,6\n": "",
+		header + "1,a,1,6\n1,a,2,6\n1,b,1,6\n1,b":       "curves of b (it has 1 of 2 rows)",
+		header + "1,A1,1,6\n1,A1,2,6\n1,b,1,6\n1,b,2,6": "curves of a",
+		"format,ru": "curves of a, b",
+	} {
+		caveats := Caveats(testkit.Must(Read(folderWith(t, map[string]string{File: runs, CurvesFile: curves})))(t))
+		if _, got, _ := strings.Cut(caveats[0], CurvesFile+" lacks the learning "); got != want {
+			t.Errorf("%q gave %q", curves, caveats)
+		}
 	}
 }
 

@@ -69,18 +69,23 @@ func (d *Dir) ReadCheckpoint(header any, maxBodyBytes int, body func(io.Reader) 
 	return nil
 }
 
-// checkpointSettings reads only the checkpoint's header, unverified. It gives nil for what it cannot read.
-func (d *Dir) checkpointSettings() config.Values {
+// A glimpse is the part of a checkpoint's header that is of use without the rest.
+type glimpse struct {
+	Config config.Values
+	State  *Stage
+}
+
+// checkpointHeader reads only the header, unverified. It is empty if that cannot be read.
+func (d *Dir) checkpointHeader() (header glimpse) {
 	file, _, err := d.OpenInput(CheckpointFile, "checkpoint", math.MaxInt64)
 	if err != nil {
-		return nil
+		return glimpse{}
 	}
 	defer file.Close()
-	var header struct{ Config config.Values }
 	if json.NewDecoder(io.NewSectionReader(file, int64(preambleBytes), maxHeaderBytes)).Decode(&header) != nil {
-		return nil
+		return glimpse{}
 	}
-	return header.Config
+	return header
 }
 
 var errDamaged = errors.New("damaged")

@@ -1,7 +1,9 @@
 package rundir
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/breakout/breakout/internal/sys/infile"
@@ -25,12 +27,15 @@ func (d *Dir) OptionalColumns(file string, names ...string) (map[string][]float6
 
 func (d *Dir) columns(file string, names, required []string) (map[string][]float64, error) {
 	data, err := d.Read(file, "log", maxLogBytes)
-	if err != nil {
-		return nil, err
-	}
 	text := infile.Text(data)
 	if !d.Has(ResultFile) {
 		text = text[:strings.LastIndex(text, "\n")+1] // the last row may be half written
+		if text == "" && (err == nil || errors.Is(err, fs.ErrNotExist) && !d.Has(CheckpointFile)) {
+			return map[string][]float64{}, nil // the run has not got as far as the header
+		}
+	}
+	if err != nil {
+		return nil, err
 	}
 	t, err := table.Parse(text, required...)
 	if err != nil {

@@ -73,18 +73,21 @@ func (d *Dir) OpenLogs(at Positions, rows Rows) (*Logs, error) {
 func (l *Logs) LacksQ() bool { return l.lacksQ }
 
 func (l *Logs) open(log int, to rewind) error {
-	if to.rewrite != nil {
+	// A log that starts anew is replaced by its header, so that no reader finds it empty.
+	if to.length == 0 {
+		to.rewrite = []byte(csvHeaders[log])
+		if log == eventsLog {
+			to.rewrite = tensorboard.Header(time.Now())
+		}
+		to.length = int64(len(to.rewrite))
+	}
+	if len(to.rewrite) > 0 {
 		if err := l.dir.Write(logFiles[log], folder.Bytes(to.rewrite)); err != nil {
 			return err
 		}
 	}
 	if err := l.attach(log); err != nil {
 		return err
-	}
-	if to.length == 0 && log == eventsLog {
-		l.write(log, tensorboard.Header(time.Now()))
-	} else if to.length == 0 {
-		l.write(log, []byte(csvHeaders[log]))
 	}
 	return l.files[log].Truncate(to.length)
 }

@@ -25,8 +25,9 @@ type Result struct {
 	Seconds    float64 `json:"seconds"`
 	StopReason string  `json:"stop_reason"`
 	Rates
-	Test *eval.Result `json:"test,omitempty"`
-	Best *Best        `json:"best,omitempty"`
+	Test     *eval.Result `json:"test,omitempty"`
+	Best     *Best        `json:"best,omitempty"`
+	InitTest *eval.Result `json:"init_test,omitempty"` // of the model that the run began from, on the same games
 }
 
 // Best is the model that the evaluations during training picked. Its test is not on their games.
@@ -47,17 +48,18 @@ func (d *Dir) Result() (*Result, error) {
 	case r.Test == nil || len(r.Test.Scores) == 0 || r.Best != nil && r.Best.Test == nil:
 		return nil, fmt.Errorf("%s has no test scores: delete it and resume the run", d.File(ResultFile))
 	}
-	fillMiddle(r.Test)
+	summarizeAgain(r.Test)
 	if r.Best != nil && len(r.Best.Test.Scores) > 0 {
-		fillMiddle(r.Best.Test)
+		summarizeAgain(r.Best.Test)
 	}
 	return &r, nil
 }
 
-// fillMiddle adds what the first release did not store.
-func fillMiddle(test *eval.Result) {
+// summarizeAgain goes by the stored scores, since a result may lack these figures or have a narrower interval.
+func summarizeAgain(test *eval.Result) {
 	test.Median = stats.Median(test.Scores)
 	test.IQM = stats.InterquartileMean(test.Scores)
+	test.CI95 = stats.MeanScore(test.Scores).Ends()
 }
 
 // WriteResult marks the run as finished.

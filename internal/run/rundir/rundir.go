@@ -49,18 +49,19 @@ const maxJSONBytes = 16 << 20
 
 // Manifest says what made a run.
 type Manifest struct {
-	Format   int           `json:"format"`
-	Version  string        `json:"version"`
-	Go       string        `json:"go"`
-	Emulator string        `json:"emulator"`
-	Game     string        `json:"game"`
-	ROM      string        `json:"rom_md5"`
-	ROMPath  string        `json:"rom_path,omitempty"` // only when the user named one
-	CPU      string        `json:"cpu"`
-	Kernels  string        `json:"kernels"`
-	Init     string        `json:"init_sha256,omitempty"` // of InitFile, if the run began from a model
-	Warnings []string      `json:"warnings,omitempty"`
-	Settings config.Values `json:"settings,omitempty"` // by which an edit to the config is noticed
+	Format          int           `json:"format"`
+	Version         string        `json:"version"`
+	Go              string        `json:"go"`
+	Emulator        string        `json:"emulator"`
+	Game            string        `json:"game"`
+	ROM             string        `json:"rom_md5"`
+	ROMPath         string        `json:"rom_path,omitempty"` // only when the user named one
+	CPU             string        `json:"cpu"`
+	Kernels         string        `json:"kernels"`
+	Init            string        `json:"init_sha256,omitempty"` // of InitFile, if the run began from a model
+	InitAssumptions []string      `json:"init_assumptions,omitempty"`
+	Warnings        []string      `json:"warnings,omitempty"`
+	Settings        config.Values `json:"settings,omitempty"` // by which an edit to the config is noticed
 }
 
 // Dir is an open run folder.
@@ -149,8 +150,20 @@ func (d *Dir) startAgain() string {
 	return fmt.Sprintf("restore it from a copy, or make the same run anew with `%s`", shell.Command(words...))
 }
 
-// Open reads a run's config and manifest, without locking it.
-func Open(path string) (*Dir, error) {
+// Open reads a run's config and manifest, without locking it. It refuses a config that has been edited.
+func Open(path string) (*Dir, error) { return open(path, (*Dir).CheckSettings) }
+
+// OpenAsMade is Open for a reader that needs only the settings that the run was made with.
+func OpenAsMade(path string) (*Dir, error) {
+	return open(path, func(d *Dir, made config.Values) (err error) {
+		if made != nil {
+			d.Config, err = config.Build(made)
+		}
+		return err
+	})
+}
+
+func open(path string, settle func(d *Dir, made config.Values) error) (*Dir, error) {
 	if !IsRun(path) {
 		return nil, fmt.Errorf("%s is not a run folder: it needs %s and %s, which `breakout train --out` writes", path, ConfigFile, ManifestFile)
 	}
@@ -159,7 +172,10 @@ func Open(path string) (*Dir, error) {
 		return nil, err
 	}
 	d := &Dir{Folder: f}
-	if err := d.read(); err != nil {
+	if err = d.read(); err == nil {
+		err = settle(d, d.madeWith())
+	}
+	if err != nil {
 		d.Close()
 		return nil, err
 	}
@@ -184,11 +200,15 @@ func (d *Dir) read() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", d.File(ConfigFile), err)
 	}
-	made := d.Manifest.Settings
-	if made == nil { // the first release kept them only in the checkpoint
-		made = d.checkpointSettings()
+	return nil
+}
+
+// madeWith is nil if the folder does not tell.
+func (d *Dir) madeWith() config.Values {
+	if d.Manifest.Settings == nil { // the first release kept them only in the checkpoint
+		return d.checkpointHeader().Config
 	}
-	return d.CheckSettings(made)
+	return d.Manifest.Settings
 }
 
 // CheckSettings refuses a config that differs from what the run was made with, if that is known.
@@ -207,14 +227,6 @@ func (d *Dir) CheckSettings(made config.Values) error {
 	}
 	return fmt.Errorf("the run was made with %s, and %s says %s: put that back. To go on from its weights under other settings, start a new run with `%s` and those settings",
 		config.Describe(edits[0]), d.File(ConfigFile), config.Describe(edits[1]), shell.Command("breakout", "train", "--init", d.Path))
-}
-
-// OwnROM is the --rom that the run began with, if it had one and that is still there.
-func (d *Dir) OwnROM() string {
-	if _, err := os.Stat(d.Manifest.ROMPath); err != nil {
-		return ""
-	}
-	return d.Manifest.ROMPath
 }
 
 // Lock takes the run for this process, until Unlock or Close. Where there are no locks, it warns.

@@ -36,10 +36,14 @@ type Snapshot struct {
 func Snapshots(run string) (all []Snapshot) {
 	entries, _ := os.ReadDir(filepath.Join(run, SnapshotsFolder)) // most runs have none
 	for _, entry := range entries {
-		var steps int
-		if _, err := fmt.Sscanf(entry.Name(), snapshotName, &steps); err == nil && entry.Name() == fmt.Sprintf(snapshotName, steps) {
+		if steps, ok := snapshotSteps(entry.Name()); ok {
 			all = append(all, Snapshot{filepath.Join(run, SnapshotsFolder, entry.Name()), steps})
 		}
 	}
 	return all
+}
+
+func snapshotSteps(name string) (steps int, ok bool) {
+	_, err := fmt.Sscanf(name, snapshotName, &steps)
+	return steps, err == nil && name == fmt.Sprintf(snapshotName, steps)
 }

@@ -94,9 +94,9 @@ func (m Match) Run(ctx context.Context) (*eval.Result, error) {
 	}
 	meter := progress.New(m.Progress, 0)
 	defer meter.Clear()
-	m.OnGame = func(done int) {
+	m.OnProgress = func(p eval.Progress) {
 		if meter.Due() {
-			meter.Show(float64(done)/float64(games), fmt.Sprintf("game %d/%d", done, games))
+			meter.Show(p.Share, fmt.Sprintf("%d of %d games, %d steps", p.Games, games, p.Steps))
 		}
 	}
 	result, err := eval.Run(ctx, m.Options, policies...)

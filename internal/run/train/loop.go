@@ -30,6 +30,7 @@ type run struct {
 	emulator *ale.Emulator
 	gameEnv  *env.Env
 	retryEnv *env.Env
+	control  controlTest // open only with retries
 	agent    *agent.Agent
 	seeds    random.Stream
 

@@ -5,6 +5,7 @@ package train
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
@@ -12,8 +13,11 @@ import (
 )
 
 const (
-	// markPeriodSteps is how often the emulator is saved. A retry starts one to two periods before the loss.
+	// markPeriodSteps is how often the emulator is saved. A retry starts one to two periods before
+	// the agent lost control: in many games a life is counted as lost only after a long death scene.
 	markPeriodSteps = 16
+	// maxMarks outlasts any such scene.
+	maxMarks = 16
 	// maxStarts keeps the saved moments within a checkpoint's header.
 	maxStarts = 32
 )
@@ -23,8 +27,9 @@ type retries struct {
 	Active      bool // the emulator holds a retry, and not a game
 	Begun       int
 	PlayedSteps int
-	Marks       [][]byte // the last two of the current life
+	Marks       [][]byte // the latest of the current life
 	Starts      [][]byte // from before the latest lost lives
+	DeadMarks   int      `json:",omitempty"` // the marks after control was lost, in the latest life that a game lost
 }
 
 // asItStands is an emulator that Reset leaves where it is.
@@ -61,12 +66,41 @@ func (r *run) noteForRetries(step env.Step) error {
 		t.PlayedSteps++
 	}
 	switch {
-	case step.LifeLost && len(t.Marks) == 2:
-		t.Starts = keepLast(append(t.Starts, t.Marks[0]), maxStarts)
+	case step.LifeLost:
+		return r.keepStart()
 	case !step.LifeLost && !step.Done() && r.Steps%markPeriodSteps == 0:
 		mark, err := r.emulator.MarshalBinary()
-		t.Marks = keepLast(append(t.Marks, mark), 2)
+		t.Marks = keepLast(append(t.Marks, mark), maxMarks)
 		return err
+	}
+	return nil
+}
+
+// keepStart keeps the earlier of the last two marks at which the agent was in control.
+func (r *run) keepStart() error {
+	t := &r.Retries
+	marks := t.Marks
+	if t.Active {
+		marks = marks[:max(0, len(marks)-t.DeadMarks)] // finding that a mark is dead takes a whole period
+	}
+	laterInControl := false
+	// A mark from the life's last few steps leaves no time for an action to show.
+	if len(marks) == len(t.Marks) && len(marks) > 0 && (r.Steps-1)%markPeriodSteps < markPeriodSteps/4 {
+		marks, laterInControl = marks[:len(marks)-1], true
+	}
+	for i, mark := range slices.Backward(marks) {
+		inControl, err := r.control.matters(mark)
+		if err != nil {
+			return err
+		}
+		if inControl && laterInControl {
+			t.Starts = keepLast(append(t.Starts, mark), maxStarts)
+			if !t.Active {
+				t.DeadMarks = len(t.Marks) - i - 2
+			}
+			return nil
+		}
+		laterInControl = inControl
 	}
 	return nil
 }

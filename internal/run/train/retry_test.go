@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/testkit"
@@ -36,7 +37,7 @@ func TestRetriesTakeTheirShareFromBeforeALostLifeAndGiveNoScore(t *testing.T) {
 			t.Fatalf("at step %d a retry was counted as a game", r.Steps)
 		}
 		lost := r.Steps > before.Steps && emulator.Lives() < livesBefore
-		if lost && len(before.Retries.Marks) == 2 {
+		if lost && len(before.Retries.Marks) >= 2 {
 			newest := r.Retries.Starts[len(r.Retries.Starts)-1]
 			if lead := r.Steps - stepOf[string(newest)]; lead <= markPeriodSteps || lead > 2*markPeriodSteps {
 				t.Errorf("the life lost at step %d is retried from %d steps before", r.Steps, lead)
@@ -48,6 +49,40 @@ func TestRetriesTakeTheirShareFromBeforeALostLifeAndGiveNoScore(t *testing.T) {
 	}
 	if len(r.Retries.Starts) != maxStarts {
 		t.Errorf("%d starts are kept", len(r.Retries.Starts))
+	}
+}
+
+// canAct holds each action in turn from a saved emulator, and tells whether the screens come to differ.
+func canAct(t *testing.T, emulator *ale.Emulator, saved []byte) bool {
+	screens := map[string]bool{}
+	for action := range emulator.Actions() {
+		testkit.Check(t, emulator.UnmarshalBinary(saved))
+		for frames, lives := 0, emulator.Lives(); frames < 64 && emulator.Lives() == lives; frames++ {
+			testkit.Must(emulator.Act(action))(t)
+		}
+		if screens[string(emulator.Screen().Pix)] = true; len(screens) > 1 {
+			return true
+		}
+	}
+	return false
+}
+
+func TestRetriesStartWhileTheAgentCanActInGamesWithADeathScene(t *testing.T) {
+	for _, game := range []string{"space_invaders", "seaquest", "ms_pacman", "qbert"} {
+		c := retrying(t)
+		c.Game = game
+		dir := testkit.Must(rundir.Create(t.TempDir(), c, rundir.Manifest{}, nil, io.Discard))(t)
+		defer dir.Close()
+		emulator := testkit.Emulator(t, game)
+		r := testkit.Must(openRun(dir, emulator, options(1, Never)))(t)
+		defer r.close()
+		for len(r.Retries.Starts) < 6 && r.Steps < 5000 {
+			testkit.Check(t, r.advance())
+		}
+		tooLate := slices.DeleteFunc(slices.Clone(r.Retries.Starts), func(start []byte) bool { return canAct(t, emulator, start) })
+		if len(r.Retries.Starts) < 6 || len(tooLate) > 0 {
+			t.Errorf("%s: in %d of %d starts no action changes anything", game, len(tooLate), len(r.Retries.Starts))
+		}
 	}
 }
 

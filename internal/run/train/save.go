@@ -43,9 +43,12 @@ func openRun(dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *run, err er
 		return nil, err
 	}
 	r.clock = time.Now()
-	if fresh {
+	if c.RetryShare > 0 {
+		err = r.control.open(o.ROM, c.Game)
+	}
+	if err == nil && fresh {
 		err = r.begin()
-	} else {
+	} else if err == nil {
 		err = r.restore()
 	}
 	if err != nil {
@@ -61,6 +64,7 @@ func openRun(dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *run, err er
 
 func (r *run) close() {
 	r.agent.Close()
+	r.control.close()
 	if r.logs != nil {
 		r.logs.Close()
 	}

@@ -29,12 +29,13 @@ func (r *run) evalDue() bool {
 	return period > 0 && r.Evaluated < r.Episodes && (r.Episodes%period == 0 || r.StopReason != "")
 }
 
+// evalSeed is negative, as no test's and no --seed is, so that its games never give a final score.
+func evalSeed(runSeed, episodes int) int { return -1 - (runSeed ^ (episodes << 32)) }
+
 // evaluate scores the model as it stands, and keeps it if it is the best so far.
 func (r *run) evaluate(ctx context.Context) error {
-	// No test and no --seed is negative, so these games never give a final score.
-	seed := -1 - (r.config.Seed ^ (r.Episodes << 32))
 	model := r.agent.Model()
-	result, err := r.play(ctx, model, r.config.EvalGames, seed, io.Discard)
+	result, err := r.play(ctx, model, r.config.EvalGames, evalSeed(r.config.Seed, r.Episodes), io.Discard)
 	if err != nil {
 		return err
 	}
@@ -58,14 +59,32 @@ func (r *run) testBest(ctx context.Context, last *eval.Result) (*rundir.Best, er
 	case r.Steps:
 		return &rundir.Best{Steps: r.Steps, Test: last}, r.dir.Write(rundir.BestFile, r.agent.Model().Encode)
 	}
-	model, err := r.loadModel(rundir.BestFile)
-	if err != nil {
-		r.meter.Printf("warning: the result leaves out the best model, of step %d: %v. If you have a copy, put it back, delete %s and resume the run",
-			r.BestEval.Steps, err, rundir.ResultFile)
+	test, err := r.testFile(ctx, rundir.BestFile)
+	if test == nil {
+		return nil, err
+	}
+	return &rundir.Best{Steps: r.BestEval.Steps, Test: test}, nil
+}
+
+func (r *run) testInit(ctx context.Context) (*eval.Result, error) {
+	if r.dir.Manifest.Init == "" {
 		return nil, nil
 	}
-	test, err := r.play(ctx, model, r.config.TestGames, r.config.Seed, r.options.Progress)
-	return &rundir.Best{Steps: r.BestEval.Steps, Test: test}, err
+	test, err := r.testFile(ctx, rundir.InitFile)
+	if test != nil {
+		test.Assumptions = r.dir.Manifest.InitAssumptions
+	}
+	return test, err
+}
+
+// testFile gives another of the run's models the final test. The run can do without one that is lost.
+func (r *run) testFile(ctx context.Context, name string) (*eval.Result, error) {
+	model, err := r.loadModel(name)
+	if err != nil {
+		r.meter.Printf("warning: the result leaves out %s: %v. If you have a copy, put it back, delete %s and resume the run", name, err, rundir.ResultFile)
+		return nil, nil
+	}
+	return r.play(ctx, model, r.config.TestGames, r.config.Seed, r.options.Progress)
 }
 
 // finish tests the trained agent, drops the replay, and writes the result. Each part
@@ -77,6 +96,9 @@ func (r *run) finish(ctx context.Context) (_ *rundir.Result, err error) {
 		return nil, err
 	}
 	if result.Best, err = r.testBest(ctx, result.Test); err != nil {
+		return nil, err
+	}
+	if result.InitTest, err = r.testInit(ctx); err != nil {
 		return nil, err
 	}
 	if result.Rates, err = r.measureRates(); err != nil {

@@ -56,6 +56,7 @@ func newManifest(emulator *ale.Emulator, o Options) (manifest rundir.Manifest, e
 			return manifest, err
 		}
 		manifest.Init = fmt.Sprintf("%x", sum.Sum(nil))
+		manifest.InitAssumptions = o.InitAssumptions
 	}
 	if o.ROM != "" {
 		manifest.ROMPath, err = filepath.Abs(o.ROM)

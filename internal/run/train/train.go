@@ -15,7 +15,6 @@ import (
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/sys/folder"
-	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/machine"
 )
 
@@ -25,6 +24,7 @@ const Never = 1 << 62
 // Options say how to go about a run. All but Init leave what it computes as it is.
 type Options struct {
 	Init             *agent.Model // the weights that Start begins from; nil for random ones
+	InitAssumptions  []string     // about Init
 	ROM              string       // empty for the installed one
 	Threads          int
 	StopAfterSteps   int
@@ -98,7 +98,7 @@ func resume(ctx context.Context, dir *rundir.Dir, o Options) (*rundir.Result, er
 	if err := dir.Config.FitsIn(machine.MemoryBytes()); err != nil {
 		return nil, err
 	}
-	o.ROM = cmp.Or(o.ROM, dir.OwnROM(), install.InstalledRelease(dir.Manifest.ROM))
+	o.ROM = cmp.Or(o.ROM, dir.ROM())
 	emulator, err := ale.OpenFile(o.ROM, dir.Config.Game)
 	if err != nil {
 		return nil, err
@@ -117,6 +117,9 @@ func resume(ctx context.Context, dir *rundir.Dir, o Options) (*rundir.Result, er
 func drive(ctx context.Context, dir *rundir.Dir, emulator *ale.Emulator, o Options) (*rundir.Result, error) {
 	for _, warning := range dir.Manifest.Warnings {
 		fmt.Fprintln(o.Progress, "warning:", warning)
+	}
+	for _, assumption := range dir.Manifest.InitAssumptions {
+		fmt.Fprintln(o.Progress, "Assumed:", assumption)
 	}
 	r, err := openRun(dir, emulator, o)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
@@ -65,12 +67,20 @@ func TestTheBestModelIsKeptAndTestedOnOtherGames(t *testing.T) {
 		result = testkit.Must(Start(t.Context(), dir, c, options(2, Never)))(t).Result
 	}
 	evals := testkit.Must(testkit.Must(rundir.Open(dir))(t).Columns(rundir.EvalsFile, "steps", "score"))(t)
-	best := slices.Index(evals["steps"], float64(result.Best.Steps))
-	if !slices.Equal(evals["steps"], []float64{120, 240, 300}) || evals["score"][best] != slices.Max(evals["score"]) {
+	bestRow := slices.Index(evals["steps"], float64(result.Best.Steps))
+	if !slices.Equal(evals["steps"], []float64{120, 240, 300}) || evals["score"][bestRow] != slices.Max(evals["score"]) {
 		t.Fatalf("the evaluations are %v, and the best is from step %d", evals, result.Best.Steps)
 	}
 	if result.Best.Test.Protocol != result.Test.Protocol {
 		t.Errorf("the best model was tested under %s", result.Best.Test.Protocol)
+	}
+	if evalSeed(c.Seed, 2) >= 0 || evalSeed(c.Seed, 2) == evalSeed(c.Seed, 4) || result.Best.Test.Protocol.Seed != c.Seed {
+		t.Errorf("the evaluations have the seeds %d and %d, and the test %d", evalSeed(c.Seed, 2), evalSeed(c.Seed, 4), result.Best.Test.Protocol.Seed)
+	}
+	best := testkit.Must(agent.LoadModel(filepath.Join(dir, rundir.BestFile)))(t)
+	r := &run{config: c, options: options(1, Never)}
+	if again := testkit.Must(r.play(t.Context(), best, c.EvalGames, evalSeed(c.Seed, result.Best.Steps/c.EpisodeSteps), io.Discard))(t); again.Mean != slices.Max(evals["score"]) {
+		t.Errorf("on that seed the best model scores %v, and its evaluation gave %v", again.Mean, evals["score"])
 	}
 	c.EvalPeriodEpisodes = 0
 	plain := t.TempDir()

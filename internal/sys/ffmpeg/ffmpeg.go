@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
+	"syscall"
 )
 
 // ErrMissing means that ffmpeg is not on PATH.
@@ -70,5 +71,8 @@ func (e Encoder) Command(width, height, framesPerSecond int, output ...string) *
 		"-y", "-loglevel", "error", "-f", "rawvideo", "-pixel_format", "rgba", "-video_size", fmt.Sprintf("%dx%d", width, height),
 		"-framerate", fmt.Sprint(framesPerSecond), "-i", "pipe:", "-pix_fmt", "yuv420p",
 	}
-	return exec.Command(e.Program, slices.Concat(input, e.Options, output)...)
+	cmd := exec.Command(e.Program, slices.Concat(input, e.Options, output)...)
+	// Ctrl-C must not reach it: it ends when its input does, with the file complete.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return cmd
 }

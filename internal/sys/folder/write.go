@@ -35,7 +35,7 @@ func WriteFile(path string, fill Fill) error { return FillFile(path, buffered(fi
 func FillFile(path string, fill func(*os.File) error) error {
 	// A device or a pipe, such as /dev/stdout, must not be replaced.
 	if info, err := os.Stat(path); err == nil {
-		if stream := standardStream(info); stream != nil {
+		if stream := StandardStream(info); stream != nil {
 			return Explain(path, fill(stream))
 		}
 		if !info.Mode().IsRegular() {
@@ -53,8 +53,8 @@ func FillFile(path string, fill func(*os.File) error) error {
 	return f.replace(name, fill)
 }
 
-// standardStream finds a file that the shell has opened as our own output.
-func standardStream(info fs.FileInfo) *os.File {
+// StandardStream finds a file that the shell has opened as our own output.
+func StandardStream(info fs.FileInfo) *os.File {
 	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
 		if own, err := stream.Stat(); err == nil && os.SameFile(info, own) {
 			return stream

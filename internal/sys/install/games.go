@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/settings"
@@ -58,6 +59,19 @@ func gamesWhere(holds func(release) bool) (games []string) {
 func Games() []string { return gamesWhere(func(release) bool { return true }) }
 
 func fetchedGames() []string { return gamesWhere(func(r release) bool { return r.is(markFetched) }) }
+
+// UsualROM is the MD5 of the release of a game that Setup fetches, or else of the one that ALE lists.
+func UsualROM(game string) string { return usualROMs()[game] }
+
+var usualROMs = sync.OnceValue(func() map[string]string {
+	usual := map[string]string{}
+	for md5, r := range releases {
+		if r.is(markFetched) || usual[r.game] == "" {
+			usual[r.game] = md5
+		}
+	}
+	return usual
+})
 
 // ErrUnknownGame is the kind of GameName's error.
 var ErrUnknownGame = errors.New("unknown game")

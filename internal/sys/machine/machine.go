@@ -39,9 +39,9 @@ var Cores = sync.OnceValue(func() int {
 	return min(runtime.GOMAXPROCS(0), runtime.NumCPU())
 })
 
-// MemoryBytes is the machine's memory, or the limit of the cgroup or the Slurm job if that is less.
-func MemoryBytes() int {
-	total := memory.TotalMemory()
+// MemoryBytes is the machine's memory, or the limit of the cgroup, the Slurm job or the shell if that is less.
+var MemoryBytes = sync.OnceValue(func() int {
+	total := min(memory.TotalMemory(), roomUnderLimits())
 	if limit, err := memlimit.FromCgroup(); err == nil && limit > 0 {
 		total = min(total, limit)
 	}
@@ -49,7 +49,7 @@ func MemoryBytes() int {
 		total = min(total, megabytes<<20)
 	}
 	return int(total)
-}
+})
 
 // CPU names the processor.
 func CPU() string {

@@ -143,6 +143,9 @@ var routines = map[string]func(*trial) []float32{
 // compare runs every routine with a switch as it is and turned off.
 func compare(t *testing.T, on *bool, tolerance float64) {
 	was := *on
+	if !was {
+		t.Skip("this processor lacks those instructions, so there is nothing to compare")
+	}
 	defer func() { *on = was }()
 	for name, routine := range routines {
 		for seed := range 60 {
