@@ -41,17 +41,17 @@ type Agent struct {
 	gradientJob func() // computeGradient, bound once because binding allocates
 	stats       Stats  // of the batch
 
-	counters   counters
-	rateShare  float64
-	decayShare float64
-	average    []float32 // of the weights; nil unless the settings ask for it
-	flat       []float32 // room for one copy of the weights
+	counters          counters
+	learningRateShare float64
+	decayShare        float64
+	average           []float32 // of the weights; nil unless the settings ask for it
+	flat              []float32 // room for one copy of the weights
 }
 
 // counters is the agent's state apart from weights and replay.
 type counters struct {
 	Steps, Updates  int
-	Averaged        int   // the target copies in the average
+	Averaged        int   // the syncs of the target network that are in the average
 	Periods         int   // the update periods that Learn has dealt with
 	Drawn           []int // the batch of the next update, if it has been drawn
 	Explore, Sample random.Stream
@@ -63,7 +63,7 @@ func New(game string, actions int, settings Settings, threads int) (_ *Agent, er
 	if err := settings.Validate(); err != nil {
 		return nil, err
 	}
-	a := &Agent{settings: settings, game: game, shape: settings.shape(actions), rateShare: 1, decayShare: 1, pool: pool.New(min(threads, maxThreads))}
+	a := &Agent{settings: settings, game: game, shape: settings.shape(actions), learningRateShare: 1, decayShare: 1, pool: pool.New(min(threads, maxThreads))}
 	if a.backend, err = backends.New(settings.Backend, a.shape, a.pool); err != nil {
 		a.pool.Close()
 		return nil, err
@@ -103,7 +103,7 @@ func NewFromModel(model *Model, settings Settings, threads int) (*Agent, error) 
 
 func (a *Agent) startFrom(weights []float32) {
 	a.backend.Import(nn.Online, weights)
-	a.backend.Freeze()
+	a.backend.SyncTarget()
 	if a.settings.AverageCopies > 0 {
 		a.average = slices.Clone(weights)
 	}
@@ -118,8 +118,8 @@ func (a *Agent) Close() {
 // ReplayBytes is the memory that the replay buffer takes now. It depends on what the frames show.
 func (a *Agent) ReplayBytes() int { return a.store.Bytes() }
 
-// ScaleRate sets the step size to a share of the settings' LearningRate. A saved state omits it.
-func (a *Agent) ScaleRate(share float64) { a.rateShare = share }
+// ScaleLearningRate sets the learning rate to a share of the settings' LearningRate. A saved state omits it.
+func (a *Agent) ScaleLearningRate(share float64) { a.learningRateShare = share }
 
 // ScaleDecay sets the weight decay to a share of the settings' WeightDecay. A saved state omits it.
 func (a *Agent) ScaleDecay(share float64) { a.decayShare = share }
@@ -154,7 +154,7 @@ func (a *Agent) decayWeights(updates int) {
 		return
 	}
 	const negligible = 1e-15 // a weight with no gradient would go on to denormals, which are slow
-	kept := float32(math.Exp(-decay * a.settings.LearningRate * a.rateShare * float64(updates)))
+	kept := float32(math.Exp(-decay * a.settings.LearningRate * a.learningRateShare * float64(updates)))
 	weights := a.Weights()
 	for i, w := range weights {
 		weights[i] = kept * w

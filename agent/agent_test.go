@@ -180,7 +180,7 @@ func TestWeightDecayShrinksTheWeightsAtATargetCopy(t *testing.T) {
 	s.WeightDecay = 40
 	decaying, plain := newSession(t, &testkit.Catch{}, s, 1), newSession(t, &testkit.Catch{}, small(), 1)
 	for _, game := range []*session{decaying, plain} {
-		game.ScaleRate(0.5)
+		game.ScaleLearningRate(0.5)
 		game.ScaleDecay(0.25)
 		game.play(s.TargetPeriodSteps, 0.5)
 	}

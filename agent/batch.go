@@ -5,14 +5,14 @@ import (
 	"github.com/breakout/breakout/internal/replay"
 )
 
-// frozenPerSample bounds a pass of the target network, in batches.
-const frozenPerSample = 2
+// targetStatesPerSample bounds a pass of the target network, in batches.
+const targetStatesPerSample = 2
 
 // A batch is the steps of one update, and the states that the networks must value for them.
 type batch struct {
 	nn.Batch
 	samples       []sample
-	frozenSerials []int     // of each of Frozen
+	targetSerials []int     // of each of TargetStates
 	dOutputs      []float32 // samples × outputs
 	cache         targetCache
 	oldest, end   int // the store's window when the steps were drawn
@@ -21,8 +21,8 @@ type batch struct {
 	outputs, returnSteps int
 	gamma                float32
 	double               bool
-	needsOwnFrozen       bool // the target network values the samples' own states too
-	fillAhead            bool // most stored steps will be sampled before the next target copy
+	needsOwnTarget       bool // the target network values the samples' own states too
+	fillAhead            bool // most stored steps will be sampled before the target network is next synced
 }
 
 type sample struct {
@@ -36,32 +36,32 @@ type sample struct {
 
 func newBatch(s Settings, outputs int) *batch {
 	size := s.BatchSize * outputs
-	periodsPerCopy := s.TargetPeriodSteps / s.UpdatePeriodSteps
+	periodsPerSync := s.TargetPeriodSteps / s.UpdatePeriodSteps
 	return &batch{
-		Batch:    nn.Batch{Outputs: make([]float32, size), NextOutputs: make([]float32, size), FrozenOutputs: make([]float32, frozenPerSample*size)},
+		Batch:    nn.Batch{Outputs: make([]float32, size), NextOutputs: make([]float32, size), TargetOutputs: make([]float32, targetStatesPerSample*size)},
 		dOutputs: make([]float32, size),
 		// With the lag: a batch may be loaded that much later than it was drawn,
 		// and its rows must not meet those of the newest states.
 		cache:   newTargetCache(s.slots(), s.cacheRows(), outputs),
 		outputs: outputs, returnSteps: s.ReturnSteps, gamma: float32(s.Gamma),
 		double:         s.Target == doubleTarget,
-		needsOwnFrozen: s.ActionGap > 0,
-		fillAhead:      periodsPerCopy >= s.BufferSize/(s.BatchSize*s.UpdatesPerPeriod),
+		needsOwnTarget: s.ActionGap > 0,
+		fillAhead:      periodsPerSync >= s.BufferSize/(s.BatchSize*s.UpdatesPerPeriod),
 	}
 }
 
 func (b *batch) row(matrix []float32, i int) []float32 { return matrix[i*b.outputs:][:b.outputs] }
 
 func (b *batch) load(store *replay.Store, serials []int) {
-	b.States, b.Next, b.Frozen = b.States[:0], b.Next[:0], b.Frozen[:0]
+	b.States, b.Next, b.TargetStates = b.States[:0], b.Next[:0], b.TargetStates[:0]
 	b.Actions = b.Actions[:0]
 	b.samples = b.samples[:0]
-	b.frozenSerials = b.frozenSerials[:0]
+	b.targetSerials = b.targetSerials[:0]
 	b.reader.Reset(store)
 	for _, serial := range serials {
 		b.add(store, serial)
 	}
-	if len(b.Frozen) > 0 && b.fillAhead {
+	if len(b.TargetStates) > 0 && b.fillAhead {
 		b.topUp(store)
 	}
 	b.Cells = b.reader.Cells()
@@ -76,8 +76,8 @@ func (b *batch) add(store *replay.Store, serial int) {
 	b.samples = append(b.samples, s)
 	b.States = append(b.States, b.reader.State(serial))
 	b.Actions = append(b.Actions, s.action)
-	if b.needsOwnFrozen {
-		b.needFrozen(serial)
+	if b.needsOwnTarget {
+		b.needTarget(serial)
 	}
 	if s.terminal {
 		return
@@ -85,25 +85,25 @@ func (b *batch) add(store *replay.Store, serial int) {
 	if b.double {
 		b.Next = append(b.Next, b.reader.State(s.nextSerial))
 	}
-	b.needFrozen(s.nextSerial)
+	b.needTarget(s.nextSerial)
 }
 
-// needFrozen sends a state through the target network, unless its outputs are cached.
-func (b *batch) needFrozen(serial int) {
+// needTarget sends a state through the target network, unless its outputs are cached.
+func (b *batch) needTarget(serial int) {
 	if b.cache.holds(serial) {
 		return
 	}
 	b.cache.claim(serial)
-	b.Frozen = append(b.Frozen, b.reader.State(serial))
-	b.frozenSerials = append(b.frozenSerials, serial)
+	b.TargetStates = append(b.TargetStates, b.reader.State(serial))
+	b.targetSerials = append(b.targetSerials, serial)
 }
 
 // topUp adds uncached states to a pass of the target network that is needed anyway. A pass
 // mostly waits for its weights, and neighbouring states share most of their patches.
 func (b *batch) topUp(store *replay.Store) {
-	for serial := b.end - 1; serial >= b.oldest && len(b.Frozen) < frozenPerSample*len(b.samples); serial-- {
+	for serial := b.end - 1; serial >= b.oldest && len(b.TargetStates) < targetStatesPerSample*len(b.samples); serial-- {
 		if !b.cache.holds(serial+1) && store.Holds(serial) && !store.Terminal(serial) {
-			b.needFrozen(serial + 1)
+			b.needTarget(serial + 1)
 		}
 	}
 }
@@ -111,8 +111,8 @@ func (b *batch) topUp(store *replay.Store) {
 // forward values the states, and leaves dOutputs at zero.
 func (b *batch) forward(backend nn.Backend) {
 	backend.Forward(&b.Batch)
-	for i, serial := range b.frozenSerials {
-		copy(b.cache.row(serial), b.row(b.FrozenOutputs, i))
+	for i, serial := range b.targetSerials {
+		copy(b.cache.row(serial), b.row(b.TargetOutputs, i))
 	}
 	clear(b.dOutputs)
 }

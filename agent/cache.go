@@ -3,7 +3,7 @@ package agent
 import "slices"
 
 // targetCache keeps the target network's outputs for the stored states that it has valued. They
-// cannot change until the next copy to that network.
+// cannot change until that network is next synced.
 type targetCache struct {
 	entries []cacheEntry // by serial, modulo their number
 	values  []float32    // rows × outputs; a large buffer has far more states than get a row

@@ -19,7 +19,7 @@ func (a *Agent) Begin(observation *env.Observation) {
 
 func newest(observation *env.Observation) *env.Frame { return &observation[len(observation)-1] }
 
-// Act chooses a random action with chance epsilon, and otherwise the best one.
+// Act chooses a random action with probability epsilon, and otherwise the best one.
 func (a *Agent) Act(observation *env.Observation, epsilon float64) int {
 	if a.counters.Explore.Float64() < epsilon {
 		return a.counters.Explore.IntN(a.shape.Actions)
@@ -55,7 +55,7 @@ func (a *Agent) Observe(step env.Step, next *env.Observation) error {
 
 func (a *Agent) period() int { return a.counters.Steps / a.settings.UpdatePeriodSteps }
 
-// Learn makes the updates and the target copy that are due. Call it after every Observe.
+// Learn makes the updates and the sync of the target network that are due. Call it after every Observe.
 func (a *Agent) Learn() (stats Stats) {
 	s, c := &a.settings, &a.counters
 	lastPeriod := c.Periods
@@ -75,11 +75,11 @@ func (a *Agent) Learn() (stats Stats) {
 			stats.Add(a.finishUpdate())
 		}
 	}
-	if periodsPerCopy := s.TargetPeriodSteps / s.UpdatePeriodSteps; c.Periods/periodsPerCopy > lastPeriod/periodsPerCopy {
+	if periodsPerSync := s.TargetPeriodSteps / s.UpdatePeriodSteps; c.Periods/periodsPerSync > lastPeriod/periodsPerSync {
 		if warm {
-			a.decayWeights(periodsPerCopy * s.UpdatesPerPeriod)
+			a.decayWeights(periodsPerSync * s.UpdatesPerPeriod)
 		}
-		a.backend.Freeze()
+		a.backend.SyncTarget()
 		a.batch.cache.clear()
 		a.blendAverage()
 	}
@@ -106,9 +106,9 @@ func (a *Agent) computeGradient() {
 	a.stats = Stats{Updates: 1, Live: b.Live}
 	size := float64(len(b.samples))
 	for i, s := range b.samples {
-		lesson := a.lesson(s)
+		td := a.tdTarget(s)
 		outputs := b.row(b.Outputs, i)
-		b.samples[i].loss = a.head.Loss(outputs, lesson, b.row(b.dOutputs, i))
+		b.samples[i].loss = a.head.Loss(outputs, td, b.row(b.dOutputs, i))
 		a.stats.Loss += b.samples[i].loss / size
 		a.stats.Q += float64(a.head.Value(outputs, s.action)) / size
 	}
@@ -134,26 +134,26 @@ func (a *Agent) weighByImportance() {
 	}
 }
 
-// lesson gathers what a sample's target is made of.
-func (a *Agent) lesson(s sample) nn.Lesson {
+// tdTarget gathers what a sample's target is made of.
+func (a *Agent) tdTarget(s sample) nn.TDTarget {
 	b := a.batch
-	lesson := nn.Lesson{Action: s.action, Reward: s.reward, Discount: s.discount, Huber: a.settings.Loss == huberLoss, BatchSize: len(b.samples)}
+	td := nn.TDTarget{Action: s.action, Reward: s.reward, Discount: s.discount, Huber: a.settings.Loss == huberLoss, BatchSize: len(b.samples)}
 	if !s.terminal {
 		// The target network values the next action. In Double DQN the online network picks it.
-		lesson.Next = b.cache.row(s.nextSerial)
-		picker := lesson.Next
+		td.Next = b.cache.row(s.nextSerial)
+		picker := td.Next
 		if b.double {
 			picker = b.row(b.NextOutputs, s.nextRow)
 		}
-		lesson.NextAction, _ = nn.Best(a.head, picker, a.shape.Actions)
+		td.NextAction, _ = nn.Best(a.head, picker, a.shape.Actions)
 	}
 	if a.settings.ActionGap > 0 {
 		// Advantage learning keeps the best action's value, and widens its lead over the others.
-		frozen := b.cache.row(s.serial)
-		_, best := nn.Best(a.head, frozen, a.shape.Actions)
-		lesson.Penalty = float32(a.settings.ActionGap) * (best - a.head.Value(frozen, s.action))
+		targetOutputs := b.cache.row(s.serial)
+		_, best := nn.Best(a.head, targetOutputs, a.shape.Actions)
+		td.Penalty = float32(a.settings.ActionGap) * (best - a.head.Value(targetOutputs, s.action))
 	}
-	return lesson
+	return td
 }
 
 // finishUpdate waits for the gradient, and moves the weights against it.
@@ -168,9 +168,9 @@ func (a *Agent) finishUpdate() Stats {
 	c.Updates++
 	c.Drawn = c.Drawn[:0]
 	a.backend.Apply(nn.Step{
-		HeavyBall: s.Optimizer == heavyBall, Rate: s.LearningRate * a.rateShare,
+		HeavyBall: s.Optimizer == heavyBall, LearningRate: s.LearningRate * a.learningRateShare,
 		Momentum: s.Momentum, AdamEpsilon: s.AdamEpsilon, Count: c.Updates,
-		FrontGain: s.FrontRateGain, MotionGain: float32(s.MotionRateGain),
+		EncoderGain: s.EncoderRateGain, MotionGain: float32(s.MotionRateGain),
 	})
 	return a.stats
 }

@@ -35,19 +35,19 @@ type Settings struct {
 	PriorityCorrection float64 `key:"priority_correction" min:"0" max:"1" help:"with priorities, the importance weights' β; 1 undoes their bias"`
 
 	Optimizer    string  `key:"optimizer" oneof:"adam heavy-ball" help:"how the gradient moves the weights"`
-	LearningRate float64 `key:"learning_rate" above:"0" max:"1000" help:"step size"`
+	LearningRate float64 `key:"learning_rate" above:"0" max:"1000" help:"the optimiser's step size"`
 	AdamEpsilon  float64 `key:"adam_epsilon" min:"1e-20" max:"1" help:"added to Adam's denominator"`
 	Momentum     float64 `key:"momentum" min:"0" below:"1" help:"heavy ball's β"`
 
-	WeightDecay    float64 `key:"weight_decay" min:"0" max:"100" help:"each update shrinks the weights by this many times the step size, as in AdamW"`
-	FrontRateGain  float64 `key:"front_rate_gain" min:"0" max:"100" help:"the convolutions' step size is this many times learning_rate; up to 1 changes nothing"`
-	MotionRateGain float64 `key:"motion_rate_gain" min:"0" max:"100" help:"the first convolution learns as if what moves were this many times as bright; up to 1 changes nothing"`
+	WeightDecay     float64 `key:"weight_decay" min:"0" max:"100" help:"each update shrinks the weights by this many times the learning rate, as in AdamW"`
+	EncoderRateGain float64 `key:"front_rate_gain" min:"0" max:"100" help:"the convolutions' learning rate is this many times learning_rate; up to 1 changes nothing"`
+	MotionRateGain  float64 `key:"motion_rate_gain" min:"0" max:"100" help:"the first convolution learns as if what moves were this many times as bright; up to 1 changes nothing"`
 
 	WarmupSteps       int `key:"warmup_steps" min:"0" help:"steps before learning starts, or buffer_size if that is less"`
 	UpdatePeriodSteps int `key:"update_period_steps" min:"1" max:"1000000" help:"steps between rounds of updates"`
 	UpdatesPerPeriod  int `key:"updates_per_period" min:"1" max:"100000" help:"updates in a round, the paper's M"`
-	TargetPeriodSteps int `key:"target_period_steps" min:"1" help:"steps between copies to the target network"`
-	AverageCopies     int `key:"average_copies" min:"0" max:"1000000" help:"the model is a moving average of the weights over about this many target copies; 0 makes it the latest"`
+	TargetPeriodSteps int `key:"target_period_steps" min:"1" help:"steps between syncs of the target network"`
+	AverageCopies     int `key:"average_copies" min:"0" max:"1000000" help:"the model is a moving average of the weights over about this many syncs of the target network; 0 makes it the latest"`
 }
 
 // The choices that the algorithm asks for by name.
@@ -62,7 +62,7 @@ func DefaultSettings() Settings {
 	return Settings{
 		Backend: backends.Fast, Head: nn.PaperHead, HeadLayers: 1, HeadWidth: 128, MotionGain: 1,
 		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, Target: doubleTarget, Loss: huberLoss,
-		Optimizer: "adam", LearningRate: 2.5e-4, AdamEpsilon: 1e-6, Momentum: 0.9, FrontRateGain: 1, MotionRateGain: 1,
+		Optimizer: "adam", LearningRate: 2.5e-4, AdamEpsilon: 1e-6, Momentum: 0.9, EncoderRateGain: 1, MotionRateGain: 1,
 		WarmupSteps: 2000, UpdatePeriodSteps: 4, UpdatesPerPeriod: 1, TargetPeriodSteps: 2000,
 	}
 }
@@ -108,10 +108,10 @@ func (s Settings) MemoryBytes(actions int) int {
 
 func (s Settings) slots() int { return replay.Slots(s.BufferSize, s.lagSteps()) }
 
-// cacheRows is how many states the target network can value between two copies.
+// cacheRows is how many states the target network can value between two syncs.
 func (s Settings) cacheRows() int {
 	periods := min(s.TargetPeriodSteps/max(s.UpdatePeriodSteps, 1), s.slots())
-	return min(periods*s.UpdatesPerPeriod*frozenPerSample*s.BatchSize, s.slots())
+	return min(periods*s.UpdatesPerPeriod*targetStatesPerSample*s.BatchSize, s.slots())
 }
 
 func (s Settings) shape(actions int) nn.Shape {

@@ -27,17 +27,17 @@ type disagreeing struct {
 func (*disagreeing) Forward(b *nn.Batch) {
 	b.Outputs[0] = 3
 	copy(b.NextOutputs, []float32{5, 6, 4})
-	copy(b.FrozenOutputs, []float32{10, 20, 30})
+	copy(b.TargetOutputs, []float32{10, 20, 30})
 }
 
 func (d *disagreeing) Backward(dq []float32) { d.dq = dq[0] }
 
 func TestTheTargetIsDoubleDQNs(t *testing.T) {
 	for _, c := range []struct {
-		target, loss        string
-		steps               int
-		terminal            bool
-		wantSlope, wantLoss float64
+		target, loss           string
+		steps                  int
+		terminal               bool
+		wantGradient, wantLoss float64
 	}{
 		{"double", "squared", 1, false, 3 - (1 + 0.5*20), 32},
 		{"max", "squared", 1, false, 3 - (1 + 0.5*30), 84.5},
@@ -57,8 +57,8 @@ func TestTheTargetIsDoubleDQNs(t *testing.T) {
 		}
 		a.counters.Drawn = []int{0}
 		a.computeGradient()
-		if float64(backend.dq) != c.wantSlope || math.Abs(a.stats.Loss-c.wantLoss) > 1e-9 {
-			t.Errorf("%+v: got slope %g and loss %g", c, backend.dq, a.stats.Loss)
+		if float64(backend.dq) != c.wantGradient || math.Abs(a.stats.Loss-c.wantLoss) > 1e-9 {
+			t.Errorf("%+v: got gradient %g and loss %g", c, backend.dq, a.stats.Loss)
 		}
 	}
 }
@@ -71,9 +71,9 @@ type byFrame struct {
 
 func (*byFrame) Forward(b *nn.Batch) {
 	clear(b.Outputs)
-	for i, state := range b.Frozen {
+	for i, state := range b.TargetStates {
 		p := float32(b.Cells[state[nn.History-1][0]][0])
-		copy(b.FrozenOutputs[3*i:], []float32{p, 3 * p, 2 * p})
+		copy(b.TargetOutputs[3*i:], []float32{p, 3 * p, 2 * p})
 	}
 }
 
@@ -118,7 +118,7 @@ func TestStepsThatAreDrawnOftenWeighLessAndGetTheirLossAsPriority(t *testing.T) 
 	a.counters.Drawn = []int{0, 1}
 	a.computeGradient()
 	if backend.dq[0] != -0.5 || backend.dq[3] != -0.125 {
-		t.Errorf("the slopes are %v", backend.dq)
+		t.Errorf("the gradients are %v", backend.dq)
 	}
 	if a.finishUpdate(); a.priorities.Of(0) != 0.5 || a.priorities.Of(1) != 0.5 {
 		t.Errorf("the priorities are %v and %v", a.priorities.Of(0), a.priorities.Of(1))

@@ -52,7 +52,7 @@ type Emulator interface {
 
 // Options are the rules of play. The zero value has no randomness and no time limit.
 type Options struct {
-	Sticky         float64 // the chance that a frame repeats the action of the frame before
+	Sticky         float64 // the probability that a frame repeats the action of the frame before
 	MaxNoopFrames  int     // a game starts with 1 to this many frames of doing nothing
 	NoopEveryServe bool    // and so does every later life
 	MaxFrames      int     // a game is truncated at this frame

@@ -15,8 +15,8 @@ import (
 // Protocol is everything about how games are played that affects their scores. Start from Named.
 type Protocol struct {
 	Name           string  `json:"name"`
-	Epsilon        float64 `json:"epsilon"`          // the chance of a random action
-	Sticky         float64 `json:"sticky"`           // the chance that a frame repeats the action before
+	Epsilon        float64 `json:"epsilon"`          // the probability of a random action
+	Sticky         float64 `json:"sticky"`           // the probability that a frame repeats the action before
 	MaxNoopFrames  int     `json:"max_noop_frames"`  // a game starts with 1 to this many frames of doing nothing
 	NoopEveryServe bool    `json:"noop_every_serve"` // and so does every later life
 	MaxFrames      int     `json:"max_frames"`       // a game is truncated at this frame; 0 for never

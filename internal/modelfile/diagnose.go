@@ -60,10 +60,10 @@ func diagnoseEncoder(convolutions, dense []nn.Tensor) error {
 		return fmt.Errorf("it takes a stack of %d colour frames; %s", nn.History, stackCure)
 	case channels != nn.History:
 		return fmt.Errorf("it takes a stack of %s; %s", english.Plural(channels, "frame", ""), stackCure)
-	case len(convolutions) != len(nn.Front):
-		return fmt.Errorf("it has %s, and Nature DQN has %d; %s", english.Plural(len(convolutions), "convolution", ""), len(nn.Front), cure)
+	case len(convolutions) != len(nn.Encoder):
+		return fmt.Errorf("it has %s, and Nature DQN has %d; %s", english.Plural(len(convolutions), "convolution", ""), len(nn.Encoder), cure)
 	}
-	for i, want := range nn.Front {
+	for i, want := range nn.Encoder {
 		if got := convolutions[i].Dims; got[0] != want.Out || got[2] != want.Kernel || got[3] != want.Kernel {
 			return fmt.Errorf("its convolution %d has %d filters of %d×%d, and Nature DQN's has %d of %d×%[6]d; %s", i+1, got[0], got[2], got[3], want.Out, want.Kernel, cure)
 		}

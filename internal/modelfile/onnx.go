@@ -28,7 +28,7 @@ func (m Model) WriteONNX(w io.Writer) error {
 		}
 		layers[len(layers)-1] = append(layers[len(layers)-1], g.floats(t.Name, t.Dims, t.Of(m.Weights)))
 	}
-	for i, conv := range nn.Front {
+	for i, conv := range nn.Encoder {
 		g.then("Conv", layers[i], intsAttribute("kernel_shape", conv.Kernel, conv.Kernel), intsAttribute("strides", conv.Stride, conv.Stride))
 		g.then("Relu", nil)
 	}

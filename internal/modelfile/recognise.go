@@ -17,7 +17,7 @@ type naming struct {
 	heads []string // that the library has
 }
 
-const convLayers = len(nn.Front)
+const convLayers = len(nn.Encoder)
 
 func namings() []naming {
 	ours := func(i int) string {

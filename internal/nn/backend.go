@@ -19,15 +19,15 @@ const (
 
 // Batch holds the states of one update, and receives their outputs.
 type Batch struct {
-	Cells   []cell.Cell // no two are equal
-	States  []State
-	Actions []int
-	Next    []State // states to value with the online network
-	Frozen  []State // states to value with the target network
+	Cells        []cell.Cell // no two are equal
+	States       []State
+	Actions      []int
+	Next         []State // states to value with the online network
+	TargetStates []State // states to value with the target network
 
 	// Each is states × Shape.Outputs. Without an output layer, only the output of a state's action is
 	// sure to be set in Outputs.
-	Outputs, NextOutputs, FrozenOutputs []float32
+	Outputs, NextOutputs, TargetOutputs []float32
 
 	Live float64 // the share of features that are not zero in at least one of States
 }
@@ -40,24 +40,24 @@ const (
 
 // Step describes one step of the optimiser.
 type Step struct {
-	HeavyBall   bool // equation (38); otherwise Adam
-	Rate        float64
-	Momentum    float64 // heavy ball's β
-	AdamEpsilon float64
-	Count       int // 1 for the first step
+	HeavyBall    bool // equation (38); otherwise Adam
+	LearningRate float64
+	Momentum     float64 // heavy ball's β
+	AdamEpsilon  float64
+	Count        int // 1 for the first step
 
 	// These change the coordinates in which the optimiser works, and not what the network computes.
 
-	// FrontGain multiplies Rate in the convolutions. 0 means 1.
-	FrontGain float64
+	// EncoderGain multiplies LearningRate in the convolutions. 0 means 1.
+	EncoderGain float64
 	// MotionGain steps the first convolution as if what moves in its input were this many times as
 	// bright: ScaleMotion is applied to its gradient, and again to its movement. 0 means 1.
 	MotionGain float32
 }
 
-// InFront is the step as the convolutions take it.
-func (s Step) InFront() Step {
-	s.Rate *= max(s.FrontGain, 1)
+// InEncoder is the step as the convolutions take it.
+func (s Step) InEncoder() Step {
+	s.LearningRate *= max(s.EncoderGain, 1)
 	return s
 }
 
@@ -81,8 +81,8 @@ type Backend interface {
 	// Evaluate sets the online network's outputs for some states, whose ids count in cells. It may
 	// come between Backward and Apply.
 	Evaluate(cells []cell.Cell, states []State, outputs []float32)
-	// Freeze copies the online weights to the target network.
-	Freeze()
+	// SyncTarget copies the online weights to the target network.
+	SyncTarget()
 	// Export and Import copy a part in the layout of Shape.Tensors.
 	Export(part Part, to []float32)
 	Import(part Part, from []float32)

@@ -4,10 +4,10 @@ import "math"
 
 // CategoricalHead learns a distribution of returns for each action (Bellemare et al., 2017), in
 // Rainbow's duelling form. Its outputs are a row of logits A for each action, and then a row V. An
-// action's chances are the softmax of V + A − mean(A), and its Q-value is their mean return.
+// action's probabilities are the softmax of V + A − mean(A), and its Q-value is their mean return.
 const CategoricalHead = "categorical"
 
-// The returns that the chances are over. Model files depend on these.
+// The returns that the probabilities are over. Model files depend on these.
 const (
 	atoms       = 51
 	lowestAtom  = -10.0
@@ -38,73 +38,73 @@ func (h categorical) Logit(outputs []float32, action, atom int) float32 {
 	return outputs[h.actions*atoms+atom] + (outputs[action*atoms+atom] - sum/float32(h.actions))
 }
 
-// chances also gives their logarithms, which stay finite where a chance rounds to zero.
-func (h categorical) chances(outputs []float32, action int) (chance, logChance [atoms]float64) {
+// probabilities also gives their logarithms, which stay finite where a probability rounds to zero.
+func (h categorical) probabilities(outputs []float32, action int) (probability, logProbability [atoms]float64) {
 	largest := math.Inf(-1)
-	for atom := range logChance {
-		logChance[atom] = float64(h.Logit(outputs, action, atom))
-		largest = max(largest, logChance[atom])
+	for atom := range logProbability {
+		logProbability[atom] = float64(h.Logit(outputs, action, atom))
+		largest = max(largest, logProbability[atom])
 	}
 	var sum float64
-	for atom := range chance {
-		chance[atom] = math.Exp(logChance[atom] - largest)
-		sum += chance[atom]
+	for atom := range probability {
+		probability[atom] = math.Exp(logProbability[atom] - largest)
+		sum += probability[atom]
 	}
 	logSum := largest + math.Log(sum)
-	for atom := range chance {
-		chance[atom] /= sum
-		logChance[atom] -= logSum
+	for atom := range probability {
+		probability[atom] /= sum
+		logProbability[atom] -= logSum
 	}
-	return chance, logChance
+	return probability, logProbability
 }
 
 func (h categorical) Value(outputs []float32, action int) float32 {
-	chances, _ := h.chances(outputs, action)
+	probabilities, _ := h.probabilities(outputs, action)
 	var mean float64
-	for atom, chance := range chances {
-		mean += chance * atomAt(atom)
+	for atom, probability := range probabilities {
+		mean += probability * atomAt(atom)
 	}
 	return float32(mean)
 }
 
 // Loss is the Kullback–Leibler divergence from the target's distribution.
-func (h categorical) Loss(outputs []float32, lesson Lesson, gradient []float32) (loss float64) {
-	chance, logChance := h.chances(outputs, lesson.Action)
-	for atom, wanted := range h.target(lesson) {
+func (h categorical) Loss(outputs []float32, td TDTarget, gradient []float32) (loss float64) {
+	probability, logProbability := h.probabilities(outputs, td.Action)
+	for atom, wanted := range h.target(td) {
 		if wanted > 0 {
-			loss += wanted * (math.Log(wanted) - logChance[atom])
+			loss += wanted * (math.Log(wanted) - logProbability[atom])
 		}
-		slope := float32((chance[atom] - wanted) / float64(lesson.BatchSize))
+		byLogit := float32((probability[atom] - wanted) / float64(td.BatchSize))
 		for action := range h.actions {
-			gradient[action*atoms+atom] -= slope / float32(h.actions)
+			gradient[action*atoms+atom] -= byLogit / float32(h.actions)
 		}
-		gradient[lesson.Action*atoms+atom] += slope
-		gradient[h.actions*atoms+atom] += slope
+		gradient[td.Action*atoms+atom] += byLogit
+		gradient[h.actions*atoms+atom] += byLogit
 	}
 	return loss
 }
 
 // target moves the next state's distribution by Bellman's equation, and shares each of its atoms
 // between the two nearest.
-func (h categorical) target(lesson Lesson) (wanted [atoms]float64) {
-	share := func(value, chance float64) {
+func (h categorical) target(td TDTarget) (wanted [atoms]float64) {
+	share := func(value, probability float64) {
 		place := (value - lowestAtom) / atomSpacing
 		if !(place > 0) { // NaN too, which must not become an index
 			place = 0
 		}
 		place = min(place, atoms-1)
 		below := min(int(place), atoms-2)
-		wanted[below] += chance * (float64(below+1) - place)
-		wanted[below+1] += chance * (place - float64(below))
+		wanted[below] += probability * (float64(below+1) - place)
+		wanted[below+1] += probability * (place - float64(below))
 	}
-	reward := float64(lesson.Reward - lesson.Penalty)
-	if lesson.Next == nil {
+	reward := float64(td.Reward - td.Penalty)
+	if td.Next == nil {
 		share(reward, 1)
 		return wanted
 	}
-	next, _ := h.chances(lesson.Next, lesson.NextAction)
-	for atom, chance := range next {
-		share(reward+float64(lesson.Discount)*atomAt(atom), chance)
+	next, _ := h.probabilities(td.Next, td.NextAction)
+	for atom, probability := range next {
+		share(reward+float64(td.Discount)*atomAt(atom), probability)
 	}
 	return wanted
 }

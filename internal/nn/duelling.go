@@ -19,12 +19,12 @@ func (h duelling) Value(outputs []float32, action int) float32 {
 	return value + (advantages[action] - sum/float32(h.actions))
 }
 
-func (h duelling) Loss(outputs []float32, lesson Lesson, gradient []float32) float64 {
-	loss, slope := temporalDifference(h, outputs, lesson)
+func (h duelling) Loss(outputs []float32, td TDTarget, gradient []float32) float64 {
+	loss, byQ := temporalDifference(h, outputs, td)
 	for action := range h.actions {
-		gradient[action] = -slope / float32(h.actions)
+		gradient[action] = -byQ / float32(h.actions)
 	}
-	gradient[lesson.Action] += slope
-	gradient[h.actions] = slope
+	gradient[td.Action] += byQ
+	gradient[h.actions] = byQ
 	return loss
 }

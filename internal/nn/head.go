@@ -12,9 +12,9 @@ type Head interface {
 	Outputs() int
 	// Value is an action's Q-value, given a state's outputs.
 	Value(outputs []float32, action int) float32
-	// Loss returns the lesson's loss. To gradient, which starts at zero, it adds the slope of the
+	// Loss returns one sample's loss. To gradient, which starts at zero, it adds the gradient of the
 	// batch's mean loss by each output.
-	Loss(outputs []float32, lesson Lesson, gradient []float32) float64
+	Loss(outputs []float32, td TDTarget, gradient []float32) float64
 }
 
 // A Distribution is a Head whose values are the means of softmax distributions. Its logits are linear
@@ -35,8 +35,9 @@ var Heads = map[string]func(actions int) Head{
 // HeadNames lists the heads.
 func HeadNames() []string { return slices.Sorted(maps.Keys(Heads)) }
 
-// A Lesson is one sampled step, with what the target network makes of where it led.
-type Lesson struct {
+// A TDTarget is what one sampled step's Q-value should move toward: its reward, and the target
+// network's discounted value of the state that it led to.
+type TDTarget struct {
 	Action           int
 	Reward, Discount float32   // over the steps of its return
 	Next             []float32 // the target network's outputs after them; nil if a life ended

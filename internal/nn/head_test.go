@@ -29,19 +29,19 @@ func TestEveryHeadsGradientMatchesFiniteDifferences(t *testing.T) {
 		}
 		for round := range 40 {
 			outputs, gradient := draw(), make([]float32, head.Outputs())
-			lesson := Lesson{Action: rng.IntN(actions), Reward: 1, Discount: 0.9, Penalty: 0.1, Huber: round%2 == 0, BatchSize: 2}
+			td := TDTarget{Action: rng.IntN(actions), Reward: 1, Discount: 0.9, Penalty: 0.1, Huber: round%2 == 0, BatchSize: 2}
 			if round%3 > 0 {
-				lesson.Next, lesson.NextAction = draw(), rng.IntN(actions)
+				td.Next, td.NextAction = draw(), rng.IntN(actions)
 			}
-			head.Loss(outputs, lesson, gradient)
+			head.Loss(outputs, td, gradient)
 			for i, got := range gradient {
 				lossAt := func(by float32) float64 {
 					moved := slices.Clone(outputs)
 					moved[i] += by
-					return head.Loss(moved, lesson, make([]float32, len(gradient))) / float64(lesson.BatchSize)
+					return head.Loss(moved, td, make([]float32, len(gradient))) / float64(td.BatchSize)
 				}
 				if want := (lossAt(nudge) - lossAt(-nudge)) / (2 * nudge); math.Abs(float64(got)-want) > 2e-3 {
-					t.Fatalf("%s: output %d has the slope %v, want %v", name, i, got, want)
+					t.Fatalf("%s: output %d has the gradient %v, want %v", name, i, got, want)
 				}
 			}
 		}
@@ -51,24 +51,24 @@ func TestEveryHeadsGradientMatchesFiniteDifferences(t *testing.T) {
 func TestACategoricalTargetKeepsTheMeanOfBellmansEquation(t *testing.T) {
 	head, rng := categorical{3}, rand.New(rand.NewPCG(2, 2))
 	for range 100 {
-		lesson := Lesson{Reward: rng.Float32()*2 - 1, Discount: 0.85 * rng.Float32(), Penalty: rng.Float32() / 2, NextAction: rng.IntN(3)}
-		want := float64(lesson.Reward - lesson.Penalty)
+		td := TDTarget{Reward: rng.Float32()*2 - 1, Discount: 0.85 * rng.Float32(), Penalty: rng.Float32() / 2, NextAction: rng.IntN(3)}
+		want := float64(td.Reward - td.Penalty)
 		if rng.IntN(4) > 0 {
 			for range head.Outputs() {
-				lesson.Next = append(lesson.Next, float32(3*rng.NormFloat64()))
+				td.Next = append(td.Next, float32(3*rng.NormFloat64()))
 			}
-			want += float64(lesson.Discount * head.Value(lesson.Next, lesson.NextAction))
+			want += float64(td.Discount * head.Value(td.Next, td.NextAction))
 		}
 		var total, mean float64
-		for atom, chance := range head.target(lesson) {
-			total += chance
-			mean += chance * atomAt(atom)
+		for atom, probability := range head.target(td) {
+			total += probability
+			mean += probability * atomAt(atom)
 		}
 		if math.Abs(total-1) > 1e-9 || math.Abs(mean-want) > 1e-5 {
-			t.Fatalf("the chances add up to %v, with the mean %v and not %v", total, mean, want)
+			t.Fatalf("the probabilities add up to %v, with the mean %v and not %v", total, mean, want)
 		}
 	}
-	if high, low := head.target(Lesson{Reward: 99}), head.target(Lesson{Reward: -99}); high[atoms-1] != 1 || low[0] != 1 {
+	if high, low := head.target(TDTarget{Reward: 99}), head.target(TDTarget{Reward: -99}); high[atoms-1] != 1 || low[0] != 1 {
 		t.Errorf("returns beyond the atoms give %v and %v", high, low)
 	}
 }

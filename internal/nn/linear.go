@@ -13,24 +13,24 @@ func (h linear) Outputs() int { return h.actions }
 
 func (linear) Value(outputs []float32, action int) float32 { return outputs[action] }
 
-func (h linear) Loss(outputs []float32, lesson Lesson, gradient []float32) float64 {
-	loss, slope := temporalDifference(h, outputs, lesson)
-	gradient[lesson.Action] += slope
+func (h linear) Loss(outputs []float32, td TDTarget, gradient []float32) float64 {
+	loss, byQ := temporalDifference(h, outputs, td)
+	gradient[td.Action] += byQ
 	return loss
 }
 
-// temporalDifference is the loss of a head that learns one number for each action, and the slope of
+// temporalDifference is the loss of a head that learns one number for each action, and the gradient of
 // the batch's mean loss by that Q-value. Half the squared error gives equation (35).
-func temporalDifference[H Head](head H, outputs []float32, lesson Lesson) (loss float64, slope float32) {
-	target := lesson.Reward
-	if lesson.Next != nil {
-		target += lesson.Discount * head.Value(lesson.Next, lesson.NextAction)
+func temporalDifference[H Head](head H, outputs []float32, td TDTarget) (loss float64, byQ float32) {
+	target := td.Reward
+	if td.Next != nil {
+		target += td.Discount * head.Value(td.Next, td.NextAction)
 	}
-	target -= lesson.Penalty
+	target -= td.Penalty
 
-	miss := float64(head.Value(outputs, lesson.Action) - target)
-	size := float64(lesson.BatchSize)
-	if lesson.Huber && math.Abs(miss) > 1 {
+	miss := float64(head.Value(outputs, td.Action) - target)
+	size := float64(td.BatchSize)
+	if td.Huber && math.Abs(miss) > 1 {
 		return math.Abs(miss) - 0.5, float32(math.Copysign(1, miss) / size)
 	}
 	return miss * miss / 2, float32(miss / size)

@@ -3,7 +3,7 @@ package nn
 // StressMotion makes the first convolution answer gain times as strongly to what differs between
 // the frames of a state. Its answer to a still picture stays the same.
 func (s Shape) StressMotion(weights []float32, gain float32) {
-	ScaleMotion(s.Tensors()[0].Of(weights), Front[0].Kernel*Front[0].Kernel, gain)
+	ScaleMotion(s.Tensors()[0].Of(weights), Encoder[0].Kernel*Encoder[0].Kernel, gain)
 }
 
 // ScaleMotion multiplies by gain how far each value lies from its mean over the frames. The values

@@ -24,8 +24,8 @@ type State [History]*cell.Picture
 // Conv is a convolution with a bias and a ReLU.
 type Conv struct{ In, Out, Kernel, Stride int }
 
-// Front is the convolutional front.
-var Front = [3]Conv{{History, 32, 8, 4}, {32, 64, 4, 2}, {64, 64, 3, 1}}
+// Encoder is Nature DQN's convolutions, which turn a state into the features that the head takes.
+var Encoder = [3]Conv{{History, 32, 8, 4}, {32, 64, 4, 2}, {64, 64, 3, 1}}
 
 // PaperHead is equation (41): ReLU layers without biases on onehot(a) ⊗ f(s), and Q is the mean of
 // the last one. Under every other head, ReLU layers with biases lead to a linear output layer.
@@ -102,7 +102,7 @@ func (s Shape) Tensors() []Tensor {
 		tensors = append(tensors, t)
 		offset += t.Size()
 	}
-	for i, c := range Front {
+	for i, c := range Encoder {
 		add(fmt.Sprintf("conv%d.weight", i+1), c.Out, c.In, c.Kernel, c.Kernel)
 		add(fmt.Sprintf("conv%d.bias", i+1), c.Out)
 	}

@@ -138,7 +138,7 @@ func (c *Comparison) Page() page.Page {
 		}},
 		{Heading: "Differences", Table: c.pairTable(), Text: append(c.findings(),
 			"An interval of a difference is over the pairs of games that share a seed. "+
-				"The probability of improvement is the chance that a game of the first agent beats a game of the second; a tie counts half.")},
+				"The probability of improvement is the probability that a game of the first agent beats a game of the second; a tie counts half.")},
 	}}
 }
 

@@ -86,7 +86,7 @@ func PairedDifference(a, b []int) Interval {
 	return MeanScore(differences)
 }
 
-// ProbabilityOfImprovement is the chance that any one of a beats any one of b. A tie counts half.
+// ProbabilityOfImprovement is the probability that any one of a beats any one of b. A tie counts half.
 func ProbabilityOfImprovement(a, b []int) float64 {
 	sorted := slices.Sorted(slices.Values(b))
 	halfWins := 0

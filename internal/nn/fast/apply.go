@@ -12,7 +12,7 @@ const applyTasks = 14
 
 // Apply implements nn.Backend.
 func (b *Backend) Apply(step nn.Step) {
-	b.frontStep, b.headStep = newDescent(step.InFront()), newDescent(step)
+	b.encoderStep, b.headStep = newDescent(step.InEncoder()), newDescent(step)
 	b.version++
 	b.pool.Run(applyTasks, b.applyTask)
 }
@@ -23,15 +23,15 @@ type descent struct {
 	adam kernel.AdamStep
 }
 
-// newDescent folds Adam's bias corrections into its step size and its ε.
+// newDescent folds Adam's bias corrections into its learning rate and its ε.
 func newDescent(step nn.Step) descent {
 	correction1 := 1 - math.Pow(nn.AdamBeta1, float64(step.Count))
 	rootCorrection2 := math.Sqrt(1 - math.Pow(nn.AdamBeta2, float64(step.Count)))
 	return descent{step, kernel.AdamStep{
 		Beta1: nn.AdamBeta1, Gain1: 1 - nn.AdamBeta1,
 		Beta2: nn.AdamBeta2, Gain2: 1 - nn.AdamBeta2,
-		Rate:  float32(step.Rate * rootCorrection2 / correction1),
-		Floor: float32(step.AdamEpsilon * rootCorrection2),
+		LearningRate: float32(step.LearningRate * rootCorrection2 / correction1),
+		Floor:        float32(step.AdamEpsilon * rootCorrection2),
 	}}
 }
 
@@ -57,11 +57,11 @@ func (b *Backend) applyShare(task int) {
 // applyStoredGradient steps everything but the bulk layer's weights.
 func (b *Backend) applyStoredGradient() {
 	for _, l := range b.conv {
-		b.descendBias(&b.frontStep, l)
+		b.descendBias(&b.encoderStep, l)
 	}
 	b.descendFirstConvolution()
 	for _, l := range b.conv[1:] {
-		b.descend(&b.frontStep, l.weightAt, l.weights(b.gradient))
+		b.descend(&b.encoderStep, l.weightAt, l.weights(b.gradient))
 	}
 	b.descendBias(&b.headStep, b.branches[0]) // where there are several, none has a bias
 	for _, l := range b.later {
@@ -79,16 +79,16 @@ func (b *Backend) descendBias(d *descent, l *layer) {
 func (b *Backend) descendFirstConvolution() {
 	l := b.conv[0]
 	gradient := l.weights(b.gradient)
-	if b.frontStep.MotionGain <= 1 {
-		b.descend(&b.frontStep, l.weightAt, gradient)
+	if b.encoderStep.MotionGain <= 1 {
+		b.descend(&b.encoderStep, l.weightAt, gradient)
 		return
 	}
 	// Consecutive blocks belong to consecutive frames.
 	b.movement = resize(b.movement, len(gradient))
 	clear(b.movement)
-	nn.ScaleMotion(gradient, l.blockSize(), b.frontStep.MotionGain)
-	b.move(b.movement, &b.frontStep, l.weightAt, gradient)
-	nn.ScaleMotion(b.movement, l.blockSize(), b.frontStep.MotionGain)
+	nn.ScaleMotion(gradient, l.blockSize(), b.encoderStep.MotionGain)
+	b.move(b.movement, &b.encoderStep, l.weightAt, gradient)
+	nn.ScaleMotion(b.movement, l.blockSize(), b.encoderStep.MotionGain)
 	weights := l.weights(b.parts[nn.Online])
 	for i, change := range b.movement {
 		weights[i] += change
@@ -104,7 +104,7 @@ func (b *Backend) descend(d *descent, at int, gradient []float32) {
 func (b *Backend) move(w []float32, d *descent, at int, gradient []float32) {
 	m, v := b.parts[nn.FirstMoment][at:], b.parts[nn.SecondMoment][at:]
 	if d.HeavyBall {
-		kernel.HeavyBall(w, m, gradient, float32(d.Rate), float32(d.Momentum))
+		kernel.HeavyBall(w, m, gradient, float32(d.LearningRate), float32(d.Momentum))
 	} else {
 		kernel.Adam(w, m, v, gradient, &d.adam)
 	}

@@ -15,18 +15,18 @@ type Backend struct {
 	version  int                 // changes whenever the online weights do
 
 	batch                *nn.Batch
-	learnt, next, frozen *pass
+	learnt, next, target *pass
 	nextApart            bool // the batch's Next go through next, and not through learnt
 
 	level     int    // the level that the backward tasks work on
 	dIn, dOut halves // of that level
 
-	frontStep, headStep descent
-	movement            []float32 // of the first convolution's weights
-	workers             [max(applyTasks, bulkTasks)]worker
+	encoderStep, headStep descent
+	movement              []float32 // of the first convolution's weights
+	workers               [max(applyTasks, bulkTasks)]worker
 
 	// Method values, bound once because binding allocates.
-	frontTask, bulkTask, backwardTask, applyTask func(int)
+	encodeTask, bulkTask, backwardTask, applyTask func(int)
 }
 
 type worker struct {
@@ -39,7 +39,7 @@ func New(shape nn.Shape, threads *pool.Pool) *Backend {
 	n := newLayout(shape)
 	b := &Backend{
 		layout: n, pool: threads, gradient: make([]float32, n.gradientSize),
-		learnt: newPass(n), next: newPass(n), frozen: newPass(n),
+		learnt: newPass(n), next: newPass(n), target: newPass(n),
 	}
 	// Staggered, or a weight and its moments would compete for the same cache sets.
 	const staggerFloats = 272
@@ -50,7 +50,7 @@ func New(shape nn.Shape, threads *pool.Pool) *Backend {
 	for i := range b.workers {
 		b.workers[i].dBlock = make([]float32, n.branches[0].blockSize())
 	}
-	b.frontTask = b.frontOfPass
+	b.encodeTask = b.encodePass
 	b.bulkTask = b.bulkShare
 	b.backwardTask = b.backwardHalf
 	b.applyTask = b.applyShare
@@ -61,7 +61,7 @@ func New(shape nn.Shape, threads *pool.Pool) *Backend {
 const (
 	learntPass = iota
 	nextPass
-	frozenPass
+	targetPass
 	passes
 )
 
@@ -75,14 +75,14 @@ func (b *Backend) Forward(batch *nn.Batch) {
 	// A state and its successor share patches, so they are parted only when threads are to spare,
 	// or when the last batch had nothing to share. No result depends on it.
 	b.nextApart = b.pool.Threads() > 2 || b.learnt.index.gaveUp()
-	b.pool.Run(passes, b.frontTask)
+	b.pool.Run(passes, b.encodeTask)
 	b.pool.Run(bulkTasks, b.bulkTask)
 	b.learnt.finish(batch.Outputs, batch.NextOutputs)
 	b.next.finish(nil, batch.NextOutputs)
-	b.frozen.finish(nil, batch.FrozenOutputs)
+	b.target.finish(nil, batch.TargetOutputs)
 }
 
-func (b *Backend) frontOfPass(task int) {
+func (b *Backend) encodePass(task int) {
 	batch := b.batch
 	var together, apart []nn.State
 	if b.nextApart {
@@ -92,11 +92,11 @@ func (b *Backend) frontOfPass(task int) {
 	}
 	switch task {
 	case learntPass:
-		b.learnt.front(b.parts[nn.Online], batch.Cells, batch.States, batch.Actions, together)
+		b.learnt.encode(b.parts[nn.Online], batch.Cells, batch.States, batch.Actions, together)
 	case nextPass:
-		b.next.front(b.parts[nn.Online], batch.Cells, nil, nil, apart)
-	case frozenPass:
-		b.frozen.front(b.parts[nn.Target], batch.Cells, nil, nil, batch.Frozen)
+		b.next.encode(b.parts[nn.Online], batch.Cells, nil, nil, apart)
+	case targetPass:
+		b.target.encode(b.parts[nn.Target], batch.Cells, nil, nil, batch.TargetStates)
 	}
 }
 
@@ -104,17 +104,17 @@ func (b *Backend) bulkShare(task int) {
 	if task == 0 {
 		b.batch.Live = b.learnt.liveShare()
 	}
-	for _, p := range [passes]*pass{b.learnt, b.next, b.frozen} {
+	for _, p := range [passes]*pass{b.learnt, b.next, b.target} {
 		p.bulkShare(task, bulkTasks, &b.workers[task].scratch)
 	}
 }
 
 // Evaluate implements nn.Backend. Only the learnt pass is needed again once Forward has returned.
 func (b *Backend) Evaluate(cells []cell.Cell, states []nn.State, outputs []float32) {
-	b.frozen.front(b.parts[nn.Online], cells, nil, nil, states)
-	b.pool.Run(bulkTasks, func(task int) { b.frozen.bulkShare(task, bulkTasks, &b.workers[task].scratch) })
-	b.frozen.finish(nil, outputs)
+	b.target.encode(b.parts[nn.Online], cells, nil, nil, states)
+	b.pool.Run(bulkTasks, func(task int) { b.target.bulkShare(task, bulkTasks, &b.workers[task].scratch) })
+	b.target.finish(nil, outputs)
 }
 
-// Freeze implements nn.Backend.
-func (b *Backend) Freeze() { copy(b.parts[nn.Target], b.parts[nn.Online]) }
+// SyncTarget implements nn.Backend.
+func (b *Backend) SyncTarget() { copy(b.parts[nn.Target], b.parts[nn.Online]) }

@@ -139,8 +139,8 @@ func (p problem) forward(b nn.Backend, others []testkit.Stack) *nn.Batch {
 		return states
 	}
 	batch := &nn.Batch{
-		States: cut(p.states[:batchSize]), Actions: p.actions, Next: cut(others), Frozen: cut(others), Outputs: make([]float32, batchSize*size),
-		NextOutputs: make([]float32, len(others)*size), FrozenOutputs: make([]float32, len(others)*size),
+		States: cut(p.states[:batchSize]), Actions: p.actions, Next: cut(others), TargetStates: cut(others), Outputs: make([]float32, batchSize*size),
+		NextOutputs: make([]float32, len(others)*size), TargetOutputs: make([]float32, len(others)*size),
 	}
 	batch.Cells = cells.Cells()
 	b.Forward(batch)
@@ -157,7 +157,7 @@ func (p problem) loss(batch *nn.Batch) (sum float64, dOutputs []float32) {
 	head, size := p.shape.NewHead(), p.shape.Outputs()
 	dOutputs = make([]float32, len(batch.Outputs))
 	for i, goal := range p.goals {
-		sum += head.Loss(batch.Outputs[i*size:][:size], nn.Lesson{Action: p.actions[i], Reward: goal, BatchSize: 1}, dOutputs[i*size:][:size])
+		sum += head.Loss(batch.Outputs[i*size:][:size], nn.TDTarget{Action: p.actions[i], Reward: goal, BatchSize: 1}, dOutputs[i*size:][:size])
 	}
 	return sum, dOutputs
 }
@@ -218,12 +218,12 @@ func (p problem) compareValues(b nn.Backend) error {
 		return fmt.Errorf("the live share is %v, want %v", got.Live, want.Live)
 	}
 	return errors.Join(near("Q", got.Outputs, want.Outputs, valueTolerance),
-		near("next Q", got.NextOutputs, want.NextOutputs, valueTolerance), near("target Q", got.FrozenOutputs, want.FrozenOutputs, valueTolerance))
+		near("next Q", got.NextOutputs, want.NextOutputs, valueTolerance), near("target Q", got.TargetOutputs, want.TargetOutputs, valueTolerance))
 }
 
 var (
-	adam      = nn.Step{Rate: 2.5e-5, AdamEpsilon: 1e-4}
-	heavyBall = nn.Step{HeavyBall: true, Rate: 1e-4, Momentum: 0.9}
+	adam      = nn.Step{LearningRate: 2.5e-5, AdamEpsilon: 1e-4}
+	heavyBall = nn.Step{HeavyBall: true, LearningRate: 1e-4, Momentum: 0.9}
 )
 
 func TestValuesAndGradientsMatchGorgonia(t *testing.T) {
@@ -235,7 +235,7 @@ func TestValuesAndGradientsMatchGorgonia(t *testing.T) {
 
 func adamWithGains() nn.Step {
 	step := adam
-	step.FrontGain, step.MotionGain = 2, 3
+	step.EncoderGain, step.MotionGain = 2, 3
 	return step
 }
 
@@ -257,9 +257,9 @@ func TestTenStepsMatchGorgonia(t *testing.T) {
 	})
 }
 
-// compareSlopes nudges each tensor along its claimed gradient, where the loss must rise by the
+// compareWithFiniteDifferences nudges each tensor along its claimed gradient, where the loss must rise by the
 // gradient's norm, and along that gradient with half its entries dropped.
-func (p problem) compareSlopes(b nn.Backend, gradient []float32) error {
+func (p problem) compareWithFiniteDifferences(b nn.Backend, gradient []float32) error {
 	loss := func(weights []float32) (sum float64) {
 		b.Import(nn.Online, weights)
 		sum, _ = p.loss(p.forward(b, nil))
@@ -292,7 +292,7 @@ func (p problem) compareSlopes(b nn.Backend, gradient []float32) error {
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
 		b := p.fast(t, 1)
-		testkit.Check(t, p.compareSlopes(b, p.gradient(b)))
+		testkit.Check(t, p.compareWithFiniteDifferences(b, p.gradient(b)))
 	})
 }
 
@@ -321,23 +321,23 @@ func TestPlantedErrorsAreCaught(t *testing.T) {
 	for i := range conv2.Size() {
 		conv2.Of(got)[i] *= 1.1
 	}
-	caught("10% too much gradient in one layer", p.compareSlopes(p.fast(t, 1), got))
+	caught("10% too much gradient in one layer", p.compareWithFiniteDifferences(p.fast(t, 1), got))
 
 	hasty := adam
-	hasty.Rate *= 1.01
+	hasty.LearningRate *= 1.01
 	caught("1% too much step", p.nearByTensor(p.movement(p.fast(t, 1), hasty), p.referenceMovement(adam), stepsTolerance))
 }
 
 func TestValuesDoNotDependOnTheBatch(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
 		b := p.fast(t, 2)
-		b.Freeze()
+		b.SyncTarget()
 		others := slices.Clone(p.states)
 		rand.New(rand.NewPCG(5, 6)).Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
 		batch, actor, alone := p.forward(b, others), b.NewActor(), make([]float32, p.shape.Outputs())
 		for i, state := range others {
 			actor.Outputs(state.Observation(), alone)
-			if at := i * len(alone); !slices.Equal(alone, batch.NextOutputs[at:][:len(alone)]) || !slices.Equal(alone, batch.FrozenOutputs[at:][:len(alone)]) {
+			if at := i * len(alone); !slices.Equal(alone, batch.NextOutputs[at:][:len(alone)]) || !slices.Equal(alone, batch.TargetOutputs[at:][:len(alone)]) {
 				t.Fatalf("state %d alone has the values %v, and others in a batch", i, alone)
 			}
 		}

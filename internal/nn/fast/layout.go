@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	convolutions = len(nn.Front)
+	convolutions = len(nn.Encoder)
 	bulkLevel    = convolutions
 
 	cellPixels    = cell.Side * cell.Side
@@ -79,7 +79,7 @@ func newLayout(shape nn.Shape) *layout {
 	torch := torchLayers(shape)
 	n.conv[0] = firstConvolution(torch[0])
 	for i := 1; i < convolutions; i++ {
-		n.conv[i] = convolution(nn.Front[i], torch[i])
+		n.conv[i] = convolution(nn.Encoder[i], torch[i])
 	}
 	for branch := range shape.Branches() {
 		n.branches = append(n.branches, bulkBranch(shape.Width, branch, torch[bulkLevel]))
@@ -94,7 +94,7 @@ func newLayout(shape nn.Shape) *layout {
 // firstConvolution reads cells: its 8×8 pixels are 2×2 cells in each frame. A tap counts the
 // frames fastest, as the grid of cells does.
 func firstConvolution(t torchLayer) *layer {
-	conv := nn.Front[0]
+	conv := nn.Encoder[0]
 	cellsAcross := conv.Kernel / cell.Side
 	t.input = func(tap, pixel int) int {
 		frame, corner := tap%nn.History, tap/nn.History

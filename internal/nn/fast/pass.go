@@ -9,7 +9,7 @@ import (
 )
 
 // A pass is the working memory for sending one batch through one network. That takes three calls,
-// so that threads can share the second: front, bulkShare and finish.
+// so that threads can share the second: encode, bulkShare and finish.
 type pass struct {
 	*layout
 	weights []float32
@@ -52,8 +52,8 @@ func (p *pass) resetFrom(level int) {
 	}
 }
 
-// front sends the states through the convolutions, and lays out the bulk layer's rows.
-func (p *pass) front(weights []float32, cells []cell.Cell, learnt []nn.State, actions []int, others []nn.State) {
+// encode sends the states through the convolutions, and lays out the bulk layer's rows.
+func (p *pass) encode(weights []float32, cells []cell.Cell, learnt []nn.State, actions []int, others []nn.State) {
 	p.weights = weights
 	p.actions = actions
 	p.states = append(p.states[:0], learnt...)

@@ -26,8 +26,8 @@ type window struct {
 
 var windows = [convolutions]window{
 	newWindow(cell.Across, nn.History, 2, 1), // 8 pixels at a stride of 4, in cells
-	newWindow(conv1Side, 1, nn.Front[1].Kernel, nn.Front[1].Stride),
-	newWindow(conv2Side, 1, nn.Front[2].Kernel, nn.Front[2].Stride),
+	newWindow(conv1Side, 1, nn.Encoder[1].Kernel, nn.Encoder[1].Stride),
+	newWindow(conv2Side, 1, nn.Encoder[2].Kernel, nn.Encoder[2].Stride),
 }
 
 func newWindow(inSide, depth, span, stride int) window {

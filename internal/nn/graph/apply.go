@@ -8,16 +8,16 @@ import (
 
 // Apply implements nn.Backend. Gorgonia's solvers hide their moments, which a checkpoint needs.
 func (b *Backend) Apply(step nn.Step) {
-	const frontTensors = 2 * len(nn.Front)
+	const encoderTensors = 2 * len(nn.Encoder)
 	tensors := b.shape.Tensors()
-	front, head := tensors[:frontTensors], tensors[frontTensors:]
+	encoder, head := tensors[:encoderTensors], tensors[encoderTensors:]
 
 	if step.MotionGain > 1 {
 		b.shape.StressMotion(b.gradient, step.MotionGain)
 	}
 	movement := make([]float32, len(b.gradient))
-	for _, t := range front {
-		b.descend(t, movement, step.InFront())
+	for _, t := range encoder {
+		b.descend(t, movement, step.InEncoder())
 	}
 	for _, t := range head {
 		b.descend(t, movement, step)
@@ -39,11 +39,11 @@ func (b *Backend) descend(t nn.Tensor, movement []float32, step nn.Step) {
 	for i, g := range t.Of(b.gradient) {
 		if step.HeavyBall {
 			m[i] = float32(step.Momentum)*m[i] + g
-			change[i] = -float32(step.Rate) * m[i]
+			change[i] = -float32(step.LearningRate) * m[i]
 			continue
 		}
 		m[i] = nn.AdamBeta1*m[i] + (1-nn.AdamBeta1)*g
 		v[i] = nn.AdamBeta2*v[i] + (1-nn.AdamBeta2)*g*g
-		change[i] = -float32(step.Rate * float64(m[i]) / correction1 / (math.Sqrt(float64(v[i])/correction2) + step.AdamEpsilon))
+		change[i] = -float32(step.LearningRate * float64(m[i]) / correction1 / (math.Sqrt(float64(v[i])/correction2) + step.AdamEpsilon))
 	}
 }

@@ -71,7 +71,7 @@ func (b *Backend) Forward(batch *nn.Batch) {
 	}
 	batch.Live = float64(len(live)) / nn.Features
 	b.evaluate(nn.Online, batch.Cells, batch.Next, batch.NextOutputs)
-	b.evaluate(nn.Target, batch.Cells, batch.Frozen, batch.FrozenOutputs)
+	b.evaluate(nn.Target, batch.Cells, batch.TargetStates, batch.TargetOutputs)
 }
 
 // Evaluate implements nn.Backend.
@@ -101,8 +101,8 @@ func (b *Backend) Backward(dOutputs []float32) {
 	}
 }
 
-// Freeze implements nn.Backend.
-func (b *Backend) Freeze() { copy(b.parts[nn.Target], b.parts[nn.Online]) }
+// SyncTarget implements nn.Backend.
+func (b *Backend) SyncTarget() { copy(b.parts[nn.Target], b.parts[nn.Online]) }
 
 // Export implements nn.Backend.
 func (b *Backend) Export(part nn.Part, to []float32) { copy(to, b.parts[part]) }

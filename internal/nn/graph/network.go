@@ -31,7 +31,7 @@ func newNetwork(shape nn.Shape, batch int, withGradients bool) *network {
 
 	x := n.input("pixels", n.pixels, batch, nn.History, env.Side, env.Side)
 	rest := all
-	for _, c := range nn.Front {
+	for _, c := range nn.Encoder {
 		x = G.Must(G.Conv2d(x, rest[0], tensor.Shape{c.Kernel, c.Kernel}, []int{0, 0}, []int{c.Stride, c.Stride}, []int{1, 1}))
 		x = relu(G.Must(G.BroadcastAdd(x, reshape(rest[1], 1, c.Out, 1, 1), nil, []byte{0, 2, 3})))
 		rest = rest[2:]
@@ -83,7 +83,7 @@ func outputLayer(x *G.Node, weights G.Nodes) *G.Node {
 
 func dense(x, w *G.Node) *G.Node { return G.Must(G.Mul(x, G.Must(G.Transpose(w)))) }
 
-// relu has slope 0 at 0, as in PyTorch. Gorgonia's Rectify has slope 1 there, and a black patch
+// relu has the derivative 0 at 0, as in PyTorch. Gorgonia's Rectify has 1 there, and a black patch
 // with a zero bias lands exactly on 0.
 func relu(x *G.Node) *G.Node {
 	return G.Must(G.HadamardProd(x, G.Must(G.Gt(x, G.NewConstant(float32(0)), true))))

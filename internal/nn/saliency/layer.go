@@ -29,10 +29,10 @@ func newLayers(shape nn.Shape, weights []float32) (layers []*layer) {
 		}
 		l := &layer{weights: t.Of(weights), units: t.Dims[0], window: make([]float32, t.Size()/t.Dims[0])}
 		switch i := len(layers); {
-		case i < len(nn.Front):
+		case i < len(nn.Encoder):
 			l.unitsFirst = true
-			l.windows, side = convWindows(nn.Front[i], side)
-		case i == len(nn.Front):
+			l.windows, side = convWindows(nn.Encoder[i], side)
+		case i == len(nn.Encoder):
 			l.windows = denseWindows(1, len(l.window))
 		default:
 			l.windows = denseWindows(shape.Branches(), len(l.window))
@@ -94,7 +94,7 @@ func (l *layer) forward(in, out []float32) {
 	}
 }
 
-// backward turns the slopes by the layer's output into those by its input.
+// backward turns the gradients by the layer's output into those by its input.
 func (l *layer) backward(out, byOut, byIn []float32) {
 	clear(byIn)
 	for w, places := range l.windows {

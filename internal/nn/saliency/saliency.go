@@ -1,7 +1,7 @@
 // Package saliency finds where in an observation the best action's advantage comes from.
 //
 // The method is gradient × input (Shrikumar et al., 2016), applied to the advantage as in Wang et al.
-// (2016): each pixel times the advantage's slope by that pixel. In a network of ReLUs these shares,
+// (2016): each pixel times the advantage's gradient by that pixel. In a network of ReLUs these shares,
 // with those of the biases, add up to the advantage; under a softmax, only to first order.
 package saliency
 
@@ -21,9 +21,9 @@ type Explainer struct {
 	shape  nn.Shape
 	head   nn.Head
 	layers []*layer
-	// values[i] is the input of layer i, and slopes[i] the advantage's slope by it. The last of each is
+	// values[i] is the input of layer i, and gradients[i] the advantage's gradient by it. The last of each is
 	// for the last layer's output.
-	values, slopes [][]float32
+	values, gradients [][]float32
 }
 
 // New takes weights in the layout of Shape.Tensors.
@@ -32,11 +32,11 @@ func New(shape nn.Shape, weights []float32) *Explainer {
 	size := nn.History * len(Shares{})
 	for _, l := range e.layers {
 		e.values = append(e.values, make([]float32, size))
-		e.slopes = append(e.slopes, make([]float32, size))
+		e.gradients = append(e.gradients, make([]float32, size))
 		size = len(l.windows) * l.units
 	}
 	e.values = append(e.values, make([]float32, size))
-	e.slopes = append(e.slopes, make([]float32, size))
+	e.gradients = append(e.gradients, make([]float32, size))
 	return e
 }
 
@@ -51,20 +51,20 @@ func (e *Explainer) Explain(observation *env.Observation) *Shares {
 	for i, l := range e.layers {
 		l.forward(e.values[i], e.values[i+1])
 	}
-	e.slopeByLastLayer(e.values[len(e.layers)], e.slopes[len(e.layers)])
+	e.gradientByLastLayer(e.values[len(e.layers)], e.gradients[len(e.layers)])
 	for i := len(e.layers) - 1; i >= 0; i-- {
-		e.layers[i].backward(e.values[i+1], e.slopes[i+1], e.slopes[i])
+		e.layers[i].backward(e.values[i+1], e.gradients[i+1], e.gradients[i])
 	}
 	shares := new(Shares)
 	for i, pixel := range pixels {
-		shares[i%len(shares)] += pixel * e.slopes[0][i]
+		shares[i%len(shares)] += pixel * e.gradients[0][i]
 	}
 	return shares
 }
 
-func (e *Explainer) slopeByLastLayer(last, slopes []float32) {
+func (e *Explainer) gradientByLastLayer(last, gradients []float32) {
 	if e.shape.HasOutputLayer() {
-		copy(slopes, e.slopeByOutputs(last))
+		copy(gradients, e.gradientByOutputs(last))
 		return
 	}
 	// Each output of the paper's head is the mean of one action's units.
@@ -73,14 +73,14 @@ func (e *Explainer) slopeByLastLayer(last, slopes []float32) {
 	for i, unit := range last {
 		outputs[i/width] += unit / float32(width)
 	}
-	byOutputs := e.slopeByOutputs(outputs)
-	for i := range slopes {
-		slopes[i] = byOutputs[i/width] / float32(width)
+	byOutputs := e.gradientByOutputs(outputs)
+	for i := range gradients {
+		gradients[i] = byOutputs[i/width] / float32(width)
 	}
 }
 
-// slopeByOutputs takes central differences, so that it needs nothing of a head but its values.
-func (e *Explainer) slopeByOutputs(outputs []float32) []float32 {
+// gradientByOutputs takes central differences, so that it needs nothing of a head but its values.
+func (e *Explainer) gradientByOutputs(outputs []float32) []float32 {
 	const nudge = 1.0 / 16
 	actions := e.shape.Actions
 	best, _ := nn.Best(e.head, outputs, actions)
@@ -91,14 +91,14 @@ func (e *Explainer) slopeByOutputs(outputs []float32) []float32 {
 		}
 		return float64(e.head.Value(outputs, best)) - sum/float64(actions)
 	}
-	slopes := make([]float32, len(outputs))
+	gradients := make([]float32, len(outputs))
 	for i, output := range outputs {
 		outputs[i] = output + nudge
 		above := advantage()
 		outputs[i] = output - nudge
 		below := advantage()
 		outputs[i] = output
-		slopes[i] = float32((above - below) / (2 * nudge))
+		gradients[i] = float32((above - below) / (2 * nudge))
 	}
-	return slopes
+	return gradients
 }

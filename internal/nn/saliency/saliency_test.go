@@ -55,7 +55,7 @@ func TestANetworkThatLooksAtOneRegionIsLitUpThere(t *testing.T) {
 	region := image.Rect(0, 0, reach, reach).Add(image.Pt(column, row).Mul(stride))
 	noise := testkit.NoiseStates(1)[0].Observation()
 	forEachShape(func(shape nn.Shape, weights []float32) {
-		first := shape.Tensors()[2*len(nn.Front)].Of(weights)
+		first := shape.Tensors()[2*len(nn.Encoder)].Of(weights)
 		for i := range first {
 			if i%(nn.FeatureSide*nn.FeatureSide) != row*nn.FeatureSide+column {
 				first[i] = 0

@@ -26,12 +26,12 @@ type Config struct {
 	EpsilonStart    float64 `key:"epsilon_start" above:"0" max:"1" help:"ε in the first episode"`
 	EpsilonEnd      float64 `key:"epsilon_end" above:"0" max:"1" help:"ε in the last; it moves by a fixed ratio between"`
 	EpsilonEpisodes int     `key:"epsilon_episodes" min:"0" max:"100000" help:"ε reaches its end in this episode; 0 means the last"`
-	FinalRateShare  float64 `key:"final_rate_share" min:"0" max:"1" help:"the step size falls in a straight line to this share of learning_rate"`
+	FinalRateShare  float64 `key:"final_rate_share" min:"0" max:"1" help:"the learning rate falls in a straight line to this share of learning_rate"`
 	DecaySpan       float64 `key:"decay_span" min:"0" max:"1" help:"weight_decay falls in a straight line to 0 over this share of the episodes; 0 keeps it"`
 	WindowEpisodes  int     `key:"window_episodes" min:"1" max:"10000" help:"episodes in the mean score that the early stop watches"`
 	Patience        int     `key:"patience" min:"0" help:"stop after this many episodes with no new best mean; 0 never does"`
 
-	Sticky        float64 `key:"sticky" min:"0" below:"1" help:"chance in training that a frame repeats the action before"`
+	Sticky        float64 `key:"sticky" min:"0" below:"1" help:"probability in training that a frame repeats the action before"`
 	MaxNoopFrames int     `key:"max_noop_frames" min:"0" max:"1000" help:"a training game starts with 1 to this many no-op frames"`
 	MaxGameFrames int     `key:"max_game_frames" min:"1" max:"1000000000" help:"a training game is truncated at this frame"`
 	Serve         string  `key:"serve" oneof:"auto agent" help:"who presses FIRE to start a life in training"`
@@ -69,7 +69,7 @@ var presets = map[string]func(*Config){
 	},
 	"strong": func(c *Config) {
 		c.Head, c.HeadWidth = nn.CategoricalHead, 256
-		c.MotionGain, c.MotionRateGain, c.FrontRateGain = 8, 8, 3
+		c.MotionGain, c.MotionRateGain, c.EncoderRateGain = 8, 8, 3
 		c.BufferSize = 1_000_000
 		c.UpdatePeriodSteps, c.TargetPeriodSteps = 16, 256
 		c.ReturnSteps = 3
@@ -202,7 +202,7 @@ func (c Config) DecayShare(episode int) float64 {
 	return max(0, 1-float64(episode)/(c.DecaySpan*float64(c.Episodes)))
 }
 
-// RateShare is the share of the learning rate in an episode, counted from 0.
-func (c Config) RateShare(episode int) float64 {
+// LearningRateShare is the share of the learning rate in an episode, counted from 0.
+func (c Config) LearningRateShare(episode int) float64 {
 	return 1 - (1-c.FinalRateShare)*float64(episode)/float64(max(c.Episodes-1, 1))
 }

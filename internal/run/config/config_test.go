@@ -93,7 +93,7 @@ func TestTheDefaultIsAppendixFsProtocol(t *testing.T) {
 
 func TestSchedulesCanEndEarlyOrLow(t *testing.T) {
 	c := testkit.Must(fromText("episodes = 11\nepsilon_episodes = 3\nfinal_rate_share = 0.5"))(t)
-	got := fmt.Sprintf("%.3f", []float64{c.Epsilon(1), c.Epsilon(2), c.Epsilon(9), c.RateShare(0), c.RateShare(5), c.RateShare(10), Default().RateShare(99)})
+	got := fmt.Sprintf("%.3f", []float64{c.Epsilon(1), c.Epsilon(2), c.Epsilon(9), c.LearningRateShare(0), c.LearningRateShare(5), c.LearningRateShare(10), Default().LearningRateShare(99)})
 	if got != "[0.100 0.010 0.010 1.000 0.750 0.500 1.000]" {
 		t.Errorf("got %s", got)
 	}
@@ -137,7 +137,7 @@ func TestOnlyAPresetsPenaltyGivesWayToThePapersHead(t *testing.T) {
 func TestARunGoesOnWhereItsSchedulesStoodUnlessTheUserSaysOtherwise(t *testing.T) {
 	strong := testkit.Must(Build(Values{PresetKey: "strong"}))(t)
 	onward := testkit.Must(BuildOnward(strong.Onward(strong.Episodes), Values{"gamma": "0.5"}))(t)
-	if onward.Epsilon(0) != 0.01 || math.Abs(onward.LearningRate-2.5e-5) > 1e-12 || onward.RateShare(100) != 1 || onward.WeightDecay != 0 ||
+	if onward.Epsilon(0) != 0.01 || math.Abs(onward.LearningRate-2.5e-5) > 1e-12 || onward.LearningRateShare(100) != 1 || onward.WeightDecay != 0 ||
 		onward.RetryShare != strong.RetryShare || onward.Gamma != 0.5 || onward.WarmupSteps != 50_000 {
 		t.Errorf("got %+v", onward)
 	}

@@ -16,7 +16,7 @@ func (c Config) Onward(episodesDone int) Config {
 	last := max(episodesDone-1, 0)
 	epsilon := c.Epsilon(last)
 	const leastShare = 0.01 // a learning rate that fell to 0 would teach nothing
-	c.LearningRate *= max(c.RateShare(last), leastShare)
+	c.LearningRate *= max(c.LearningRateShare(last), leastShare)
 	c.WeightDecay *= c.DecayShare(last)
 	c.EpsilonStart, c.EpsilonEnd, c.EpsilonEpisodes = epsilon, epsilon, 0
 	c.FinalRateShare, c.DecaySpan = 1, 0

@@ -131,8 +131,8 @@ func (r *run) show() {
 		min(r.Episodes+1, r.config.Episodes), r.config.Episodes, score, r.config.Epsilon(r.Episodes), r.speedSince(r.began)))
 }
 
-// followSchedules gives the agent the step size and the weight decay of the episode under way.
+// followSchedules gives the agent the learning rate and the weight decay of the episode under way.
 func (r *run) followSchedules() {
-	r.agent.ScaleRate(r.config.RateShare(r.Episodes))
+	r.agent.ScaleLearningRate(r.config.LearningRateShare(r.Episodes))
 	r.agent.ScaleDecay(r.config.DecayShare(r.Episodes))
 }

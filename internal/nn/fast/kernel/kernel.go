@@ -138,9 +138,9 @@ func Dots(dx []float32, x *Sparse, ids []uint32, dp, w []float32, ahead int) {
 
 // AdamStep holds the factors of one Adam step, bias corrections included.
 type AdamStep struct {
-	Beta1, Gain1 float32 // m = Beta1·m + Gain1·g
-	Beta2, Gain2 float32 // v = Beta2·v + Gain2·g²
-	Rate, Floor  float32 // w -= Rate·m / (√v + Floor)
+	Beta1, Gain1        float32 // m = Beta1·m + Gain1·g
+	Beta2, Gain2        float32 // v = Beta2·v + Gain2·g²
+	LearningRate, Floor float32 // w -= LearningRate·m / (√v + Floor)
 }
 
 // Adam applies one step and zeroes g, whose length is a multiple of 16. Denormals become zero.

@@ -39,7 +39,7 @@
 	VBROADCASTSS AdamStep_Gain1(AX), G1;    \
 	VBROADCASTSS AdamStep_Beta2(AX), B2;    \
 	VBROADCASTSS AdamStep_Gain2(AX), G2;    \
-	VBROADCASTSS AdamStep_Rate(AX), RATE;   \
+	VBROADCASTSS AdamStep_LearningRate(AX), RATE; \
 	VBROADCASTSS AdamStep_Floor(AX), FLOOR; \
 	VXORPS       ZERO, ZERO, ZERO;          \
 	JMP          test;                      \

@@ -98,7 +98,7 @@ func adamGo(w, m, v, g []float32, s *AdamStep) {
 	for i, gradient := range g {
 		m[i] = flush(s.Beta1*m[i] + s.Gain1*gradient)
 		v[i] = flush(s.Beta2*v[i] + s.Gain2*gradient*gradient)
-		w[i] -= s.Rate * (m[i] / (float32(math.Sqrt(float64(v[i]))) + s.Floor))
+		w[i] -= s.LearningRate * (m[i] / (float32(math.Sqrt(float64(v[i]))) + s.Floor))
 	}
 	clear(g)
 }
