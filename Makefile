@@ -49,13 +49,13 @@ test-packages: window-packages
 test: lint test-packages
 	go run ./cmd/breakout setup
 	go test -count 1 ./...
-	go test -tags noasm ./internal/nn/fast/kernel
+	go test -tags noasm ./internal/nn/fast/kernel ./internal/cell
 
 lint: window-packages
 	scripts/need-conda $(TOOLS)/lint golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 python=3.11
 	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "Run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
-	go vet -tags noasm ./internal/nn/fast/kernel
+	go vet -tags noasm ./internal/nn/fast/kernel ./internal/cell
 	go vet -tags slurm ./internal/cli
 	$(LINT)/golangci-lint run
 	$(LINT)/ruff check peers

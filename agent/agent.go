@@ -12,9 +12,9 @@ import (
 	"github.com/breakout/breakout/internal/modelfile"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/backends"
-	"github.com/breakout/breakout/internal/nn/fast/pool"
 	"github.com/breakout/breakout/internal/replay"
 	"github.com/breakout/breakout/internal/sys/errkind"
+	"github.com/breakout/breakout/internal/sys/pool"
 	"github.com/breakout/breakout/internal/sys/random"
 )
 

@@ -4,7 +4,7 @@ import (
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/backends"
-	"github.com/breakout/breakout/internal/nn/fast/pool"
+	"github.com/breakout/breakout/internal/sys/pool"
 )
 
 // Policies returns n policies that share one copy of the weights, one for each goroutine that

@@ -10,7 +10,6 @@ import (
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/replay"
 	"github.com/breakout/breakout/internal/sys/errkind"
-	"github.com/breakout/breakout/internal/sys/floatio"
 )
 
 const (
@@ -42,11 +41,11 @@ func (a *Agent) WriteState(w io.Writer, withReplay bool) error {
 		if !nn.Finite(a.flat) {
 			return ErrDiverged
 		}
-		if err := floatio.Write(w, a.flat); err != nil {
+		if err := binary.Write(w, binary.LittleEndian, a.flat); err != nil {
 			return err
 		}
 	}
-	if err := floatio.Write(w, a.average); err != nil || !withReplay {
+	if err := binary.Write(w, binary.LittleEndian, a.average); err != nil || !withReplay {
 		return err
 	}
 	if err := a.store.Write(w); err != nil || a.priorities == nil {
@@ -95,7 +94,7 @@ func (a *Agent) readState(r io.Reader) error {
 		return errkind.Errorf(ErrSettings, "its counters do not fit these settings")
 	}
 	for part := range nn.Parts {
-		if err := floatio.Read(r, a.flat); err != nil {
+		if err := binary.Read(r, binary.LittleEndian, a.flat); err != nil {
 			return err
 		}
 		if !nn.Finite(a.flat) {
@@ -103,7 +102,7 @@ func (a *Agent) readState(r io.Reader) error {
 		}
 		a.backend.Import(part, a.flat)
 	}
-	if err := floatio.Read(r, a.average); err != nil {
+	if err := binary.Read(r, binary.LittleEndian, a.average); err != nil {
 		return err
 	}
 	if !header.WithReplay {

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/cell"
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/nn/cell"
 )
 
 // Values returns the online network's Q-values: for each observation in turn, one for each action.

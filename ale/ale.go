@@ -23,8 +23,8 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/sys/errkind"
-	"github.com/breakout/breakout/internal/sys/install"
 )
 
 // An Emulator is one console with one cartridge. It has no sticky actions and no frame skip; package
@@ -60,19 +60,32 @@ var actionNames = [...]string{
 	"UPFIRE", "RIGHTFIRE", "LEFTFIRE", "DOWNFIRE", "UPRIGHTFIRE", "UPLEFTFIRE", "DOWNRIGHTFIRE", "DOWNLEFTFIRE",
 }
 
-// Open starts an installed game, such as "breakout". It looks in $ALE_ROMS_DIR if that is set.
-func Open(game string) (*Emulator, error) { return OpenFile("", game) }
+// An Option changes how Open sets up a game.
+type Option func(*setup)
 
-// OpenFile starts a game from a ROM, or from a folder or zip of ROMs. ROMs are known by content, so
-// names do not matter. An empty game means the only one there, or else Breakout.
-func OpenFile(path, game string) (*Emulator, error) { return OpenVariant(path, game, Variant{}) }
+type setup struct {
+	path    string
+	variant Variant
+}
 
-// OpenVariant is OpenFile for another mode, difficulty or action set.
-func OpenVariant(path, game string, variant Variant) (*Emulator, error) {
+// WithROM takes the game from a ROM, or from a folder or zip of ROMs, and not from the installed
+// ones. ROMs are known by content, so names do not matter. An empty path changes nothing.
+func WithROM(path string) Option { return func(s *setup) { s.path = path } }
+
+// WithVariant sets another mode, difficulty or action set.
+func WithVariant(v Variant) Option { return func(s *setup) { s.variant = v } }
+
+// Open starts a game, such as "breakout", from the installed ROMs or from $ALE_ROMS_DIR. An empty
+// name means the only game of WithROM, or else Breakout.
+func Open(game string, options ...Option) (*Emulator, error) {
+	var s setup
+	for _, option := range options {
+		option(&s)
+	}
 	if err := loadLibrary(); err != nil {
 		return nil, errkind.Mark(ErrNoEmulator, err)
 	}
-	rom, err := install.FindROM(path, game)
+	rom, err := install.FindROM(s.path, game)
 	if errors.Is(err, ErrUnknownGame) {
 		return nil, err
 	}
@@ -93,7 +106,7 @@ func OpenVariant(path, game string, variant Variant) (*Emulator, error) {
 	}
 
 	e := &Emulator{console: (*C.shim_console)(C.calloc(1, C.sizeof_shim_console)), game: rom.Game, md5: rom.MD5}
-	if err := e.boot(rom.Path, variant); err != nil {
+	if err := e.boot(rom.Path, s.variant); err != nil {
 		e.Close()
 		return nil, fmt.Errorf("cannot start %s: %w", rom.Game, err)
 	}

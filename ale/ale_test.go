@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/breakout/breakout/ale"
-	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
@@ -83,7 +83,7 @@ func TestAROMIsKnownByItsContent(t *testing.T) {
 	for _, name := range []string{"Breakout.A26", "pong.bin"} {
 		path := filepath.Join(dir, name)
 		testkit.Check(t, os.WriteFile(path, testkit.Must(install.FindROM("", "breakout"))(t).Data, 0o600))
-		e := testkit.Must(ale.OpenFile(path, ""))(t)
+		e := testkit.Must(ale.Open("", ale.WithROM(path)))(t)
 		if e.Game() != "breakout" || e.MD5() != "f34f08e5eb96e500e851a80be3277a56" {
 			t.Errorf("%s opened as %s, %s", name, e.Game(), e.MD5())
 		}
@@ -96,11 +96,11 @@ func TestBadROMsAreRefused(t *testing.T) {
 	for cause, data := range map[string][]byte{"is empty": {}, "not a ROM that ALE knows": make([]byte, 2048), "too large": make([]byte, 1<<20)} {
 		path := filepath.Join(t.TempDir(), "breakout.bin")
 		testkit.Check(t, os.WriteFile(path, data, 0o600))
-		_, err := ale.OpenFile(path, "breakout")
+		_, err := ale.Open("breakout", ale.WithROM(path))
 		testkit.Refused(t, err, cause)
 	}
 	for path, cause := range map[string]string{t.TempDir(): "holds no ROM", "missing.bin": "no ROM at", os.DevNull: "device"} {
-		_, err := ale.OpenFile(path, "")
+		_, err := ale.Open("", ale.WithROM(path))
 		testkit.Refused(t, err, cause)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/breakout/breakout/ale"
-	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/sys/machine"
 )
 
@@ -91,7 +91,7 @@ type tournament struct {
 
 // enter has a policy play games on an emulator of its own, until none is left.
 func (t *tournament) enter(ctx context.Context, policy Policy) error {
-	emulator, err := ale.OpenVariant(t.ROM, t.Game, t.Protocol.Variant)
+	emulator, err := ale.Open(t.Game, ale.WithROM(t.ROM), ale.WithVariant(t.Protocol.Variant))
 	if err != nil {
 		return err
 	}

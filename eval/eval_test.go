@@ -12,7 +12,7 @@ import (
 
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/testkit"
 )
 

@@ -9,8 +9,6 @@ import (
 	"iter"
 	"os/exec"
 	"strings"
-
-	"github.com/breakout/breakout/internal/sys/ffmpeg"
 )
 
 // FramesPerSecond is the rate of the pictures that a video is made from.
@@ -20,17 +18,14 @@ const FramesPerSecond = 60
 // frames does not pay for them. The pictures must all have one size.
 type Frames = iter.Seq[func() *image.RGBA]
 
-// ErrNoFFmpeg means that WriteMP4 cannot find ffmpeg.
-var ErrNoFFmpeg = ffmpeg.ErrMissing
-
 var (
 	errNoFrames = errors.New("a video needs at least one frame")
 	errResized  = errors.New("a video's pictures must all have one size")
 )
 
-// WriteMP4 has ffmpeg encode the frames to the file at path, one at a time: as H.264 if it can.
+// WriteMP4 has ffmpeg encode the frames to the file at path, one at a time, as H.264.
 func WriteMP4(path string, frames Frames) error {
-	encoder, err := ffmpeg.Find()
+	encoder, err := findEncoder()
 	if err != nil {
 		return err
 	}
@@ -44,7 +39,7 @@ func WriteMP4(path string, frames Frames) error {
 		picture := paint()
 		if process == nil {
 			size = picture.Rect.Size()
-			process = encoder.Command(size.X, size.Y, FramesPerSecond, "-movflags", "+faststart", "-f", "mp4", "file:"+path)
+			process = ffmpeg(encoder, size, "-movflags", "+faststart", "-f", "mp4", "file:"+path)
 			process.Stderr = &said
 			if pipe, err = process.StdinPipe(); err == nil {
 				err = process.Start()

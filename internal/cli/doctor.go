@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/breakout/breakout/ale"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
-	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/machine"
 )
 

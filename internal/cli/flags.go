@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/run/config"
-	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/machine"
 	"github.com/breakout/breakout/internal/sys/settings"
 )

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/lineup"
-	"github.com/breakout/breakout/internal/sys/install"
 )
 
 // configFromInit opens the agent of --init, and gives the settings with which a run goes on from it.

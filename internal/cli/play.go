@@ -11,11 +11,11 @@ import (
 	"github.com/breakout/breakout/agent/pretrained"
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/nn/backends"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/lineup"
 	"github.com/breakout/breakout/internal/run/scoring"
-	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/settings"
 )
 

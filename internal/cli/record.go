@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/show"
-	"github.com/breakout/breakout/internal/sys/install"
 )
 
 func recordCommand() *cobra.Command {

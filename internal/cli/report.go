@@ -11,7 +11,6 @@ import (
 
 	"github.com/breakout/breakout/internal/paper"
 	"github.com/breakout/breakout/internal/report"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/stats"
@@ -149,7 +148,7 @@ func reportTables(dirs []string) (document report.Document, written writtenRepor
 func sweepReport(rows []ledger.Row) (report.Document, writtenReport) {
 	papers, others := paper.Split(rows)
 	written := writtenReport{Findings: stats.Findings{}, Scores: report.Summarize(others), Warnings: ledger.Caveats(rows)}
-	document := report.Document{Page: page.Page{Title: "Sweep"}}
+	document := report.Document{Page: report.Page{Title: "Sweep"}}
 	if len(papers) > 0 {
 		document, written.Findings = paper.Report(papers)
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/install"
 )
 
 func setupCommand() *cobra.Command {

@@ -10,11 +10,12 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/run/lineup"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/show"
-	"github.com/breakout/breakout/internal/sys/shell"
 )
 
 // showFlags are the flags that watch and record share.
@@ -105,5 +106,5 @@ func watchCommandFor(evalCmd *cobra.Command, args []string, protocol string, ind
 			words = append(words, "--"+f.Name, f.Value.String())
 		}
 	})
-	return shell.Command(append(words, "--protocol", protocol, "--index", fmt.Sprint(index))...)
+	return shellescape.QuoteCommand(append(words, "--protocol", protocol, "--index", fmt.Sprint(index)))
 }

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/run/rundir"
-	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/testkit"
 )
 

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/breakout/breakout/ale"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/run/config"
@@ -21,7 +22,6 @@ import (
 	"github.com/breakout/breakout/internal/stats"
 	"github.com/breakout/breakout/internal/sweep"
 	"github.com/breakout/breakout/internal/sys/folder"
-	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/machine"
 )
 
@@ -159,7 +159,7 @@ func (f *sweepFlags) checkMachine(cmd *cobra.Command, jobs []sweep.Job) error {
 	for _, job := range jobs {
 		game := job.Config.Game
 		if actions[game] == 0 {
-			emulator, err := ale.OpenFile(f.ROM, game)
+			emulator, err := ale.Open(game, ale.WithROM(f.ROM))
 			if err != nil {
 				return err
 			}

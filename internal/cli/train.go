@@ -9,12 +9,13 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/run/train"
-	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/machine"
-	"github.com/breakout/breakout/internal/sys/shell"
 )
 
 // runsDir holds the runs that were given no --out.
@@ -66,7 +67,7 @@ func (f *trainFlags) run(cmd *cobra.Command, _ []string) error {
 		outcome, err = f.start(cmd, values)
 	case len(values) > 0:
 		err = usagef("a resumed run keeps its settings, so --resume takes none: drop them, or start a new run from its weights with `%s`",
-			shell.Command("breakout", "train", "--init", f.resume))
+			shellescape.QuoteCommand([]string{"breakout", "train", "--init", f.resume}))
 	default:
 		outcome, err = train.Resume(cmd.Context(), f.resume, f.Options)
 	}

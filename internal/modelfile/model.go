@@ -3,6 +3,7 @@
 package modelfile
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -13,7 +14,6 @@ import (
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/sys/errkind"
-	"github.com/breakout/breakout/internal/sys/floatio"
 )
 
 const (
@@ -79,7 +79,7 @@ func (m Model) Write(w io.Writer) error {
 
 func (m Model) checksum() string {
 	sum := crc32.NewIEEE()
-	_ = floatio.Write(sum, m.Weights) // a hash never fails
+	_ = binary.Write(sum, binary.LittleEndian, m.Weights) // a hash never fails
 	return fmt.Sprintf("%08x", sum.Sum32())
 }
 

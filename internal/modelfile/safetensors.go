@@ -12,7 +12,6 @@ import (
 	"slices"
 
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/sys/floatio"
 )
 
 const (
@@ -42,7 +41,7 @@ func writeSafetensors(w io.Writer, metadata map[string]string, tensors []nn.Tens
 	if _, err := w.Write(append(binary.LittleEndian.AppendUint64(nil, uint64(len(header))), header...)); err != nil {
 		return err
 	}
-	return floatio.Write(w, weights)
+	return binary.Write(w, binary.LittleEndian, weights)
 }
 
 // safetensors is an open file whose header has been read. Reading it allocates no more than its size.

@@ -2,7 +2,7 @@ package nn
 
 import (
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/nn/cell"
+	"github.com/breakout/breakout/internal/cell"
 )
 
 // Part names one of the weight-sized arrays that a Backend holds.

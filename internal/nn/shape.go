@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/nn/cell"
+	"github.com/breakout/breakout/internal/cell"
 )
 
 // The frames in the network's input, and the size of what the convolutions make of them.

@@ -1,8 +1,8 @@
 package paper
 
 import (
+	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/report/chart"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
 )
@@ -26,7 +26,7 @@ func algorithm1(rows []ledger.Row) figure {
 	all := findSeries(rows, samplesAxis)
 	for _, s := range all {
 		f.judge(algorithm1Runs, errorFindings(s)...)
-		f.sections = append(f.sections, page.Section{
+		f.sections = append(f.sections, report.Section{
 			Heading: s.named("Algorithm 1: test error against the samples in an outer loop"),
 			Lead: "Each outer loop collects N new samples, and learns from those alone. That is the theorem's N, where Figure 4's is only the buffer's capacity. " +
 				"Every run has the same number of loops and of updates, so one with a larger N plays more steps.",

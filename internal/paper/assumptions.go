@@ -8,14 +8,13 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/breakout/breakout/internal/report"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/stats"
 )
 
 // assumptions tells a reader who has only the page what the verdicts rest on.
-func assumptions(rows []ledger.Row) page.Section {
+func assumptions(rows []ledger.Row) report.Section {
 	var configs []config.Values
 	for _, point := range report.GroupRows(rows, nil) {
 		configs = append(configs, point.Config.Values())
@@ -33,7 +32,7 @@ func assumptions(rows []ledger.Row) page.Section {
 		}
 		return strings.Join(settings, "; ")
 	}
-	return page.Section{
+	return report.Section{
 		Heading: "What was assumed",
 		Lead: "We worked from the paper's supplement, which leaves much open. The settings on the right are our choices, so a verdict against the paper " +
 			"may be a verdict against one of them.",

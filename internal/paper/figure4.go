@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/breakout/breakout/internal/report"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
@@ -46,7 +45,7 @@ func figure4(rows []ledger.Row) figure {
 	f := figure{file: "figure4"}
 	all := findSeries(rows, bufferAxis)
 	for _, s := range all {
-		section := page.Section{Heading: s.named("Figure 4: test error against the size of the replay buffer"), Text: []string{formsNote}}
+		section := report.Section{Heading: s.named("Figure 4: test error against the size of the replay buffer"), Text: []string{formsNote}}
 		inside := s.within(paperBuffers)
 		predicts := len(inside.points) >= 3 && len(inside.points) < len(s.points)
 		for _, v := range s.views(paperBuffers) {

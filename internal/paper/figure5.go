@@ -7,7 +7,6 @@ import (
 
 	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/report/chart"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/stats"
@@ -43,7 +42,7 @@ func figure5(rows, figure4Rows []ledger.Row) figure {
 	f := figure{file: "figure5"}
 	all := findSeries(withSharedPoints(rows, figure4Rows), epsilonAxis)
 	for _, s := range all {
-		section := page.Section{Heading: s.named("Figure 5: convergence rate against exploration"), Text: rateNotes(s)}
+		section := report.Section{Heading: s.named("Figure 5: convergence rate against exploration"), Text: rateNotes(s)}
 		for _, v := range s.views(paperEpsilons) {
 			rates := v.samples(qRate)
 			trend := stats.Trend{Samples: rates, Setting: epsilonAxis.name, Form: stats.Linear(epsilonAxis.name)}
@@ -101,7 +100,7 @@ func rateNotes(s series) []string {
 	return notes
 }
 
-func measuresSection(s series) page.Section {
+func measuresSection(s series) report.Section {
 	const digits = 4
 	fittedWalk := fmt.Sprintf("%.*f", digits, stats.WalkDecay().Rate)
 	drift, walk := stats.PlainRateNulls(s.Config.Episodes)
@@ -112,7 +111,7 @@ func measuresSection(s series) page.Section {
 			meanAndSpread(point.Known(weightRate), digits), meanAndSpread(point.Known(plainRate), digits), meanAndSpread(point.Known(report.TestScore), 1),
 		})
 	}
-	return page.Section{
+	return report.Section{
 		Heading: s.named("Three measures of the rate, beside a random walk"),
 		Lead: fmt.Sprintf("The paper does not state its measure. Its figure's axis runs from %g to %g. "+
 			"A measure shows convergence only as far as it differs from what weights that merely wander would give.", paperRates.low, paperRates.high),

@@ -7,7 +7,6 @@ import (
 
 	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/report/chart"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/stats"
 )
@@ -36,7 +35,7 @@ func linearHead(rows, figure4Rows []ledger.Row) figure {
 		if at := slices.IndexFunc(papers, func(p series) bool { return p.Config.With(s.Config, []string{"head", "head_width"}) == s.Config }); at >= 0 {
 			add(papers[at], 0, -0.08)
 		}
-		f.sections = append(f.sections, page.Section{Heading: s.named("Figure 4 with DQN's usual head"), Charts: []chart.Chart{c}, Table: scoreTable(s)})
+		f.sections = append(f.sections, report.Section{Heading: s.named("Figure 4 with DQN's usual head"), Charts: []chart.Chart{c}, Table: scoreTable(s)})
 		f.judge(linearHeadRuns, endsFinding(s.named("With DQN's usual head too, test error is lower at the larger N"), scores))
 	}
 	return f

@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/report/chart"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/stats"
-	"github.com/breakout/breakout/internal/sys/install"
 )
 
 // The names of the built-in sweeps' grids, as runs.csv has them.
@@ -44,8 +43,8 @@ func Split(rows []ledger.Row) (papers, others []ledger.Row) {
 
 // A figure is a part of the report, with what it says of the paper's claims.
 type figure struct {
-	file     string         // for the charts of its first section
-	sections []page.Section // none if it has no runs
+	file     string           // for the charts of its first section
+	sections []report.Section // none if it has no runs
 	curves   []chart.Chart
 	findings stats.Findings
 }
@@ -60,14 +59,14 @@ func (f *figure) judge(runs string, findings ...stats.Finding) {
 
 // Report judges runs of the paper's grids. The document still needs its lead.
 func Report(rows []ledger.Row) (report.Document, stats.Findings) {
-	document := report.Document{Page: page.Page{Title: "Appendix F of Zhang et al. (NeurIPS 2023), reproduced"}, Images: map[string]chart.Figure{}}
+	document := report.Document{Page: report.Page{Title: "Appendix F of Zhang et al. (NeurIPS 2023), reproduced"}, Images: map[string]chart.Figure{}}
 	grids := map[string][]ledger.Row{}
 	for _, row := range rows {
 		grids[row.Grid] = append(grids[row.Grid], row)
 	}
-	curves := page.Section{Heading: "Learning curves", Text: []string{report.CurvesNote}}
+	curves := report.Section{Heading: "Learning curves", Text: []string{report.CurvesNote}}
 	findings := stats.Findings{}
-	var sections []page.Section
+	var sections []report.Section
 	for _, f := range []figure{
 		figure4(grids[bufferGrid]),
 		linearHead(grids[linearHeadGrid], grids[bufferGrid]),
@@ -86,11 +85,11 @@ func Report(rows []ledger.Row) (report.Document, stats.Findings) {
 		sections = append(sections, curves)
 		document.Images["learning-curves"] = curves.Charts
 	}
-	document.Sections = slices.Concat(verdictSections(findings), []page.Section{assumptions(rows)}, sections, []page.Section{rules})
+	document.Sections = slices.Concat(verdictSections(findings), []report.Section{assumptions(rows)}, sections, []report.Section{rules})
 	return document, findings
 }
 
-func verdictSections(findings stats.Findings) (sections []page.Section) {
+func verdictSections(findings stats.Findings) (sections []report.Section) {
 	for _, runs := range []struct{ name, heading, lead string }{
 		{paperRuns, "Verdicts on the paper's grid", fmt.Sprintf("These are the runs within the ranges of the paper's figures: a replay buffer of N = %g to %g steps, "+
 			"and a first exploration probability of ε₀ = %g to %g.", paperBuffers.low, paperBuffers.high, paperEpsilons.low, paperEpsilons.high)},
@@ -100,13 +99,13 @@ func verdictSections(findings stats.Findings) (sections []page.Section) {
 		{algorithm1Runs, "Verdicts on Algorithm 1", "Appendix F trains Double DQN, but the theorems are about the paper's Algorithm 1. These runs test the theorem's claim with the theorem's algorithm."},
 	} {
 		if own := slices.DeleteFunc(slices.Clone(findings), func(f stats.Finding) bool { return f.Grid != runs.name }); len(own) > 0 {
-			sections = append(sections, page.Section{Heading: runs.heading, Lead: runs.lead, Table: own.Table()})
+			sections = append(sections, report.Section{Heading: runs.heading, Lead: runs.lead, Table: own.Table()})
 		}
 	}
 	return sections
 }
 
-var rules = page.Section{
+var rules = report.Section{
 	Heading: "How a verdict is reached",
 	Table: [][]string{
 		{"Claim", "Supported when", "Contradicted when"},

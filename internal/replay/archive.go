@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/nn/cell"
+	"github.com/breakout/breakout/internal/cell"
 )
 
 // A form is how a frame is stored. Checkpoints store these numbers.

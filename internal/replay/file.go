@@ -7,7 +7,7 @@ import (
 	"io"
 
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/nn/cell"
+	"github.com/breakout/breakout/internal/cell"
 )
 
 // A saved store is the head's serial and a count, then that many slots with their frames, oldest

@@ -2,8 +2,8 @@ package replay
 
 import (
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/cell"
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/nn/cell"
 )
 
 // A Reader copies the states of one batch out of a store, which may then change. It gives their cells

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/cell"
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/testkit"
 )
 

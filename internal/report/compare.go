@@ -7,7 +7,6 @@ import (
 
 	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/report/chart"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/stats"
 )
 
@@ -122,7 +121,7 @@ func (c *Comparison) String() string {
 }
 
 // Page shows the tables, and how each agent's scores are spread.
-func (c *Comparison) Page() page.Page {
+func (c *Comparison) Page() Page {
 	games := chart.Chart{Title: "Every game, and the mean with its standard deviation", X: "agent", Y: "score"}
 	profile := chart.Chart{Title: "Score distributions", X: "score", Y: "share of games that scored more"}
 	for i, a := range c.Agents {
@@ -131,7 +130,7 @@ func (c *Comparison) Page() page.Page {
 		games.Series = append(games.Series, strip(label, i, a.Scores)...)
 		profile.Series = append(profile.Series, chart.Series{Label: label, Color: i, Points: survival(a.Scores)})
 	}
-	return page.Page{Title: "A comparison on " + c.Agents[0].Game, Lead: c.lead(), Sections: []page.Section{
+	return Page{Title: "A comparison on " + c.Agents[0].Game, Lead: c.lead(), Sections: []Section{
 		{Heading: "Scores", Charts: []chart.Chart{games, profile}, Table: c.agentTable(), Text: []string{
 			"IQM is the mean of the middle half of the games. A human-normalised score is 0% for random play and 100% for a human, " +
 				"by the Atari-57 figures as DeepMind's dqn_zoo tabulates them.",

@@ -7,13 +7,12 @@ import (
 	"path/filepath"
 
 	"github.com/breakout/breakout/internal/report/chart"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/sys/folder"
 )
 
 // A Document is a page, and the figures that are also files beside it.
 type Document struct {
-	page.Page
+	Page
 	Images map[string]chart.Figure // by file name, without its ending
 	extra  map[string]chart.Figure // images that are written only on request
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/breakout/breakout/internal/report/chart"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
 )
@@ -32,7 +31,7 @@ func Runs(dirs ...*rundir.Dir) (Document, Summary, error) {
 	rows := ledger.Merge(all)
 	panels := panelsOf(rows)
 
-	d := Document{Page: page.Page{Title: all[0].Name, Lead: runLead(all[0]), Caveats: ledger.Caveats(rows)}}
+	d := Document{Page: Page{Title: all[0].Name, Lead: runLead(all[0]), Caveats: ledger.Caveats(rows)}}
 	var summary Summary
 	if len(all) > 1 {
 		d.Title = fmt.Sprintf("%d runs", len(all))
@@ -42,7 +41,7 @@ func Runs(dirs ...*rundir.Dir) (Document, Summary, error) {
 	}
 	for _, p := range panels {
 		charts := p.trainingCharts()
-		d.Sections = append(d.Sections, page.Section{Heading: p.titled("Training"), Charts: charts})
+		d.Sections = append(d.Sections, Section{Heading: p.titled("Training"), Charts: charts})
 		d.addExtraImage("score-steps", charts[:1])
 		d.addExtraImage("score-minutes", charts[1:2])
 	}
@@ -64,8 +63,8 @@ func runLead(row ledger.Row) string {
 
 func duration(seconds float64) string { return (time.Duration(seconds) * time.Second).String() }
 
-func testSection(all []ledger.Row, panels []panel) page.Section {
-	s := page.Section{Heading: "Test", Table: [][]string{{"Run", "Seed", "Score", "95% interval", "Games", "Steps", "Time", "Stopped by"}}}
+func testSection(all []ledger.Row, panels []panel) Section {
+	s := Section{Heading: "Test", Table: [][]string{{"Run", "Seed", "Score", "95% interval", "Games", "Steps", "Time", "Stopped by"}}}
 	for _, row := range all {
 		cells := []string{row.Name, strconv.Itoa(row.Config.Seed)}
 		result := row.Folder.Result
@@ -109,7 +108,7 @@ func (p panel) testChart() chart.Chart {
 	return c
 }
 
-func settingsSection(groups []Group) page.Section {
+func settingsSection(groups []Group) Section {
 	row := func(name, meaning string, of func(Group) string) []string {
 		cells := []string{name}
 		for _, g := range groups {
@@ -117,7 +116,7 @@ func settingsSection(groups []Group) page.Section {
 		}
 		return append(cells, meaning)
 	}
-	s := page.Section{Heading: "Settings", Table: [][]string{row("Setting", "Meaning", func(g Group) string { return g.Rows[0].Name })}}
+	s := Section{Heading: "Settings", Table: [][]string{row("Setting", "Meaning", func(g Group) string { return g.Rows[0].Name })}}
 	for i, f := range groups[0].Config.Fields() {
 		if f.Key != "seed" {
 			s.Table = append(s.Table, row(f.Key, f.Help, func(g Group) string { return g.Config.Fields()[i].String() }))

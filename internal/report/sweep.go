@@ -10,7 +10,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/breakout/breakout/internal/report/chart"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/stats"
@@ -35,7 +34,7 @@ func (d *Document) addComparisons(rows []ledger.Row, panels []panel) {
 	if len(summary) == 0 {
 		return
 	}
-	d.Sections = append(d.Sections, page.Section{Heading: "Scores by setting", Table: summary.Table(), Text: []string{
+	d.Sections = append(d.Sections, Section{Heading: "Scores by setting", Table: summary.Table(), Text: []string{
 		"A run's test score is the mean of its test games. The interval is Student's, for the mean over seeds. " +
 			"In the plots, dots are single runs and bars are one standard deviation. " + CurvesNote,
 	}})
@@ -150,7 +149,7 @@ func (c comparison) heading(keys ...string) string {
 	return "All runs"
 }
 
-func (c comparison) section(p panel) page.Section {
+func (c comparison) section(p panel) Section {
 	scores := chart.Chart{Title: p.titled("Test score"), X: cmp.Or(c.axis, "set of settings"), Y: "mean of the test games", Categories: c.values}
 	curves := chart.Chart{Title: p.titled("Learning curves"), X: "steps", Y: "training score"}
 	for i, line := range c.lines {
@@ -165,7 +164,7 @@ func (c comparison) section(p panel) page.Section {
 			}
 		}
 	}
-	section := page.Section{Heading: p.titled(c.heading(c.keys...)), Charts: []chart.Chart{scores}}
+	section := Section{Heading: p.titled(c.heading(c.keys...)), Charts: []chart.Chart{scores}}
 	if len(curves.Series) > 0 {
 		section.Charts = append(section.Charts, curves)
 	}

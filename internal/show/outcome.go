@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/breakout/breakout/eval"
-	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/install"
 )
 
 // Outcome is how a game went: for the first agent, and then for each.

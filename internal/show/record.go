@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/breakout/breakout/internal/sys/ffmpeg"
 	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/sys/progress"
 	"github.com/breakout/breakout/render"
@@ -39,13 +38,6 @@ func (s *Show) Record(ctx context.Context, path string) error {
 			err := render.WriteGIF(w, frames)
 			return cmp.Or(playErr, err)
 		})
-	}
-	encoder, err := ffmpeg.Find()
-	if err != nil {
-		return err
-	}
-	if encoder.Warning != "" {
-		fmt.Fprintln(s.Match.Progress, "warning:", encoder.Warning)
 	}
 	return folder.FillFile(path, func(file *os.File) error {
 		err := render.WriteMP4(file.Name(), frames) // ffmpeg must seek, so it opens the file itself

@@ -9,11 +9,12 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
-	"github.com/breakout/breakout/internal/sys/install"
-	"github.com/breakout/breakout/internal/sys/shell"
 )
 
 // Job is one run of a sweep.
@@ -141,7 +142,7 @@ func (j Job) Command(o Options) string {
 			words = append(words, flag(change)...)
 		}
 	}
-	return shell.Command(append(words, o.machineFlags()...)...)
+	return shellescape.QuoteCommand(append(words, o.machineFlags()...))
 }
 
 func flag(change string) []string {

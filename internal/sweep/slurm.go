@@ -14,11 +14,12 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/sys/folder"
-	"github.com/breakout/breakout/internal/sys/install"
-	"github.com/breakout/breakout/internal/sys/shell"
 )
 
 //go:embed job.sh
@@ -72,7 +73,7 @@ func (s *Sweep) submission(c cluster, overrides config.Values, pending []Job, to
 	for _, key := range slices.Sorted(maps.Keys(overrides)) {
 		words = append(words, flag(key+"="+overrides[key])...)
 	}
-	command := shell.Command(append(words, o.machineFlags()...)...)
+	command := shellescape.QuoteCommand(append(words, o.machineFlags()...))
 	environment, err := exportedEnvironment()
 	if err != nil {
 		return nil, err
@@ -121,7 +122,7 @@ func exportedEnvironment() (string, error) {
 	if paths := os.Getenv("LD_LIBRARY_PATH"); paths != "" {
 		words = append(words, "LD_LIBRARY_PATH="+paths)
 	}
-	return shell.Command(words...), nil
+	return shellescape.QuoteCommand(words), nil
 }
 
 // taskMegabytes is enough for the largest of the runs, and for adding its row to the whole table.
@@ -155,7 +156,7 @@ func ranges(jobs []Job, offset int) string {
 func (s *Submission) String() string {
 	var commands []string
 	for _, a := range s.arrays {
-		commands = append(commands, shell.Command(slices.Concat([]string{"sbatch"}, a.options, s.sbatchOptions)...)+" <<'SCRIPT'\n"+a.script+"SCRIPT")
+		commands = append(commands, shellescape.QuoteCommand(slices.Concat([]string{"sbatch"}, a.options, s.sbatchOptions))+" <<'SCRIPT'\n"+a.script+"SCRIPT")
 	}
 	return strings.Join(commands, "\n")
 }

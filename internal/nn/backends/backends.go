@@ -7,8 +7,8 @@ import (
 
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/fast"
-	"github.com/breakout/breakout/internal/nn/fast/pool"
 	"github.com/breakout/breakout/internal/nn/graph"
+	"github.com/breakout/breakout/internal/sys/pool"
 )
 
 // The backends' names in settings and flags.

@@ -2,8 +2,8 @@ package fast
 
 import (
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/cell"
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 )
 

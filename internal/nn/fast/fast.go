@@ -1,9 +1,9 @@
 package fast
 
 import (
+	"github.com/breakout/breakout/internal/cell"
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/nn/cell"
-	"github.com/breakout/breakout/internal/nn/fast/pool"
+	"github.com/breakout/breakout/internal/sys/pool"
 )
 
 // Backend implements nn.Backend.

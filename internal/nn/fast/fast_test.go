@@ -11,12 +11,12 @@ import (
 	"testing"
 
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/cell"
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/nn/fast"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
-	"github.com/breakout/breakout/internal/nn/fast/pool"
 	"github.com/breakout/breakout/internal/nn/graph"
+	"github.com/breakout/breakout/internal/sys/pool"
 	"github.com/breakout/breakout/internal/testkit"
 )
 

@@ -3,8 +3,8 @@ package fast
 import (
 	"math/bits"
 
+	"github.com/breakout/breakout/internal/cell"
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/nn/cell"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 )
 

@@ -4,8 +4,8 @@ package graph
 
 import (
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/cell"
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/nn/cell"
 )
 
 // Backend implements nn.Backend.

@@ -9,7 +9,7 @@ import (
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/backends"
-	"github.com/breakout/breakout/internal/nn/fast/pool"
+	"github.com/breakout/breakout/internal/sys/pool"
 	"github.com/breakout/breakout/internal/testkit"
 )
 

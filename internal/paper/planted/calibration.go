@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/report/chart"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/stats"
 )
 
@@ -73,8 +73,8 @@ func quickTrial(gamma float64) trial {
 	return t
 }
 
-func (s *study) calibration() page.Section {
-	section := page.Section{
+func (s *study) calibration() report.Section {
+	section := report.Section{
 		Heading: "The three measures of the rate",
 		Table:   [][]string{append([]string{"Case", "Setting", "True rate"}, measureNames[:]...)},
 		Text: []string{"On Breakout W* is unknown, so the rate is measured without it. Here each measure stands beside the true rate, " +

@@ -7,8 +7,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/report/chart"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/stats"
 )
 
@@ -52,7 +52,7 @@ func (s *study) find(claim string, verdict stats.Verdict, evidence string) {
 // bound is the theorem's rate, (69).
 func bound(t trial) float64 { return t.gamma + t.cEpsilon*(1-t.gamma) }
 
-func (s *study) decay() page.Section {
+func (s *study) decay() report.Section {
 	measured, rates := s.decays(base)
 	predicted := chart.Series{Label: "bound (69)", Style: chart.Dashed, Color: chart.Grey}
 	const loopsDrawn = 10
@@ -62,7 +62,7 @@ func (s *study) decay() page.Section {
 	gap := stats.Compare([]float64{bound(base)}, rates)
 	s.find("The distance to W* shrinks by γ + c_ε(1−γ) a loop, or faster", gap.Positive(),
 		fmt.Sprintf("rate %.3f against the bound %.3f; the margin is %s", stat.Mean(rates, nil), bound(base), gap))
-	return page.Section{
+	return report.Section{
 		Heading: "Geometric decay",
 		Charts: []chart.Chart{{
 			Title: "Distance by outer loop", X: "outer loop", Y: distanceAxis, LogY: true,
@@ -72,7 +72,7 @@ func (s *study) decay() page.Section {
 	}
 }
 
-func (s *study) sampling() page.Section {
+func (s *study) sampling() report.Section {
 	const fewestSamples = 500
 	errors := stats.Samples{}
 	for t := base; t.samples >= fewestSamples; t.samples /= 2 {
@@ -82,11 +82,11 @@ func (s *study) sampling() page.Section {
 	s.findings = append(s.findings, trend.IsLinear("The final error rises linearly with 1/√N", stats.SampleForms[1:]...))
 	c := chart.Chart{Title: "Final error against buffer size", X: "1/√N", Y: distanceAxis}
 	c.AddTrend("independent samples", 0, errors.Against(trend.Form.Of))
-	return page.Section{Heading: "Sample complexity", Charts: []chart.Chart{c}}
+	return report.Section{Heading: "Sample complexity", Charts: []chart.Chart{c}}
 }
 
 // markov looks for a term in 1/N beside one in 1/√N, so it looks at very small N.
-func (s *study) markov() page.Section {
+func (s *study) markov() report.Section {
 	floor := func(o outcome) float64 { return stat.Mean(o.errors()[len(o.path)/2:], nil) }
 	extra := chart.Series{Style: chart.Marks}
 	var gap stats.Interval
@@ -98,7 +98,7 @@ func (s *study) markov() page.Section {
 		extra.Points = append(extra.Points, chart.Point{X: 1 / float64(t.samples), Y: gap.Mean, Spread: gap.High - gap.Mean})
 	}
 	s.find("Samples from a Markov chain add to the error at small N", gap.Positive(), fmt.Sprintf("at N = %d they add %s", t.samples, gap))
-	return page.Section{
+	return report.Section{
 		Heading: "Markov samples",
 		Charts: []chart.Chart{{
 			Title: "What a Markov chain adds", X: "1/N", Y: "extra distance from W* (95% interval)", Series: []chart.Series{extra}, Levels: []chart.Level{{}},
@@ -110,7 +110,7 @@ func (s *study) markov() page.Section {
 
 // exploration starts where schedule (68) is not clipped. From the usual start it gives ε = 1 for
 // every c_ε, which could then have no effect.
-func (s *study) exploration() page.Section {
+func (s *study) exploration() report.Section {
 	largest := (1 - base.gamma) * (1 - base.gamma)
 	p := s.problem(base.gamma)
 	t := base
@@ -128,7 +128,7 @@ func (s *study) exploration() page.Section {
 	trend := stats.Trend{Samples: rates, Setting: "c_ε", Form: stats.Linear("c_ε")}
 	s.findings = append(s.findings, trend.IsLinear("The rate rises linearly with c_ε"))
 	measured := chart.Series{Label: "measured", Style: chart.Marks, Points: chart.Means(rates)}
-	return page.Section{
+	return report.Section{
 		Heading: "Exploration",
 		Charts:  []chart.Chart{{Title: "Rate against exploration", X: "c_ε", Y: "rate in one loop", Series: []chart.Series{predicted, measured}}},
 		Text: []string{fmt.Sprintf("c_ε covers the theorem's range, up to (1−γ)². Each point has %d runs of one loop. They start %.1f%% of ‖W*‖ away, where schedule (68) "+
@@ -137,7 +137,7 @@ func (s *study) exploration() page.Section {
 	}
 }
 
-func (s *study) momentum() page.Section {
+func (s *study) momentum() report.Section {
 	with := base
 	with.updates = 8
 	without := with
@@ -146,7 +146,7 @@ func (s *study) momentum() page.Section {
 	slowCurve, slowRates := s.decays(without)
 	gap := stats.Compare(slowRates, fastRates)
 	s.find("Momentum speeds up the inner loop", gap.Positive(), fmt.Sprintf("with M = %d it lowers the rate by %s", with.updates, gap))
-	return page.Section{Heading: "Momentum", Charts: []chart.Chart{{
+	return report.Section{Heading: "Momentum", Charts: []chart.Chart{{
 		Title: fmt.Sprintf("With only %d inner steps", with.updates), X: "outer loop", Y: distanceAxis, LogY: true,
 		Series: []chart.Series{{Label: fmt.Sprint("β = ", with.momentum), Points: fastCurve}, {Label: "β = 0", Color: 1, Points: slowCurve}},
 	}}}

@@ -8,7 +8,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/breakout/breakout/internal/report"
-	"github.com/breakout/breakout/internal/report/page"
 	"github.com/breakout/breakout/internal/stats"
 	"github.com/breakout/breakout/internal/sys/progress"
 	"github.com/breakout/breakout/internal/sys/random"
@@ -36,8 +35,8 @@ func Report(ctx context.Context, o Options) (report.Document, stats.Findings, er
 	s := &study{Options: o, ctx: ctx}
 	meter := progress.New(o.Progress, 0)
 	defer meter.Clear()
-	var sections []page.Section
-	experiments := []func() page.Section{s.decay, s.sampling, s.markov, s.exploration, s.momentum, s.calibration}
+	var sections []report.Section
+	experiments := []func() report.Section{s.decay, s.sampling, s.markov, s.exploration, s.momentum, s.calibration}
 	for i, experiment := range experiments {
 		sections = append(sections, experiment())
 		if err := ctx.Err(); err != nil {
@@ -49,9 +48,9 @@ func Report(ctx context.Context, o Options) (report.Document, stats.Findings, er
 		"and the rewards are planted so that it equals Q* at known weights W*. Unless a section says otherwise: γ = %g, N = %d, M = %d heavy-ball steps on the whole buffer "+
 		"with η = %g and β = %g, c_ε = %g in schedule (68), and a start %g%% of ‖W*‖ away. Bands and bars are one standard deviation over %d runs.",
 		states, actions, dimensions, units, base.gamma, base.samples, base.updates, base.rate, base.momentum, base.cEpsilon, 100*base.startShare, o.Seeds)
-	p := page.Page{
+	p := report.Page{
 		Title: "Algorithm 1 on a planted problem", Lead: "The paper's theorems, checked where the best weights are known.",
-		Sections: append([]page.Section{{Heading: "Verdicts", Table: s.findings.Table(), Text: []string{setting}}}, sections...),
+		Sections: append([]report.Section{{Heading: "Verdicts", Table: s.findings.Table(), Text: []string{setting}}}, sections...),
 	}
 	return report.Document{Page: p}, s.findings, nil
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/nn/backends"
-	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/settings"
 )
 

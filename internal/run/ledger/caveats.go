@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/install"
 )
 
 // Caveats lists what a reader of the rows must know: what is missing from them, which were counted

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/sys/folder"
-	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/table"
 )
 

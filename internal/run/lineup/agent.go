@@ -13,9 +13,9 @@ import (
 	"github.com/breakout/breakout/agent/pretrained"
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/modelfile"
 	"github.com/breakout/breakout/internal/run/rundir"
-	"github.com/breakout/breakout/internal/sys/install"
 )
 
 // These name an agent, unless a file or a folder has that name.
@@ -135,7 +135,7 @@ func (a *Agent) importModel(asked, others, rom string) error {
 	if asked == "" && len(a.hints.games) > 1 {
 		return mismatch("the name of %s mentions %s: say with --game which it plays", a.Path, strings.Join(a.hints.games, " and "))
 	}
-	emulator, err := ale.OpenFile(rom, cmp.Or(asked, told, others))
+	emulator, err := ale.Open(cmp.Or(asked, told, others), ale.WithROM(rom))
 	if err != nil {
 		return err
 	}

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/modelfile"
-	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/settings"
 )
 

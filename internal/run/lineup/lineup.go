@@ -11,9 +11,9 @@ import (
 
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/run/scoring"
 	"github.com/breakout/breakout/internal/sys/errkind"
-	"github.com/breakout/breakout/internal/sys/install"
 )
 
 // ErrMismatch is the kind of error for agents and flags that do not go together.

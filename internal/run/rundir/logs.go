@@ -8,7 +8,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/breakout/breakout/internal/run/tensorboard"
 	"github.com/breakout/breakout/internal/stats"
 	"github.com/breakout/breakout/internal/sys/folder"
 )
@@ -77,7 +76,7 @@ func (l *Logs) open(log int, to rewind) error {
 	if to.length == 0 {
 		to.rewrite = []byte(csvHeaders[log])
 		if log == eventsLog {
-			to.rewrite = tensorboard.Header(time.Now())
+			to.rewrite = eventsHeader(time.Now())
 		}
 		to.length = int64(len(to.rewrite))
 	}

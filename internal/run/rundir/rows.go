@@ -1,13 +1,11 @@
 package rundir
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"strconv"
 	"time"
-
-	"github.com/breakout/breakout/internal/run/tensorboard"
-	"github.com/breakout/breakout/internal/sys/floatio"
 )
 
 // Episode is a row of episodes.csv. A mean over nothing is NaN, and is written as an empty cell.
@@ -39,7 +37,7 @@ func (l *Logs) Episode(e Episode) {
 		row = append(appendCell(row, mean), ',')
 	}
 	l.write(episodesLog, fmt.Appendf(row, "%.2f\n", e.Seconds))
-	l.write(eventsLog, tensorboard.Scalars(time.Now(), e.Steps, []tensorboard.Scalar{
+	l.write(eventsLog, scalarsEvent(time.Now(), e.Steps, []scalar{
 		{Tag: "score", Value: e.Score},
 		{Tag: "loss", Value: e.Loss},
 		{Tag: "epsilon", Value: e.Epsilon},
@@ -60,14 +58,16 @@ func appendCell(row []byte, value float64) []byte {
 // Eval logs an evaluation during training.
 func (l *Logs) Eval(episode, steps int, mean, std, seconds float64) {
 	l.write(evalsLog, fmt.Appendf(nil, "%d,%d,%.6g,%.6g,%.2f\n", episode, steps, mean, std, seconds))
-	l.write(eventsLog, tensorboard.Scalars(time.Now(), steps, []tensorboard.Scalar{{Tag: "eval_score", Value: mean}}))
+	l.write(eventsLog, scalarsEvent(time.Now(), steps, []scalar{{Tag: "eval_score", Value: mean}}))
 }
 
 // Weights logs a sketch of the weights: 16 KB in place of megabytes.
 func (l *Logs) Weights(weights []float32) {
 	l.sketch.Take(weights)
-	_ = floatio.Write(l.writers[sketchesLog], l.sketch[:])
+	_ = binary.Write(l.writers[sketchesLog], binary.LittleEndian, l.sketch[:])
 }
 
 // Q logs the Q-values of the fixed states.
-func (l *Logs) Q(values []float32) { _ = floatio.Write(l.writers[qValuesLog], values) }
+func (l *Logs) Q(values []float32) {
+	_ = binary.Write(l.writers[qValuesLog], binary.LittleEndian, values)
+}

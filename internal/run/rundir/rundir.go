@@ -10,11 +10,12 @@ import (
 	"path/filepath"
 	"slices"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/sys/infile"
-	"github.com/breakout/breakout/internal/sys/shell"
 )
 
 // The files of a run.
@@ -139,7 +140,9 @@ func (d *Dir) checkUnused(begunBefore bool) error {
 }
 
 // ResumeCommand goes on with a run.
-func ResumeCommand(path string) string { return shell.Command("breakout", "train", "--resume", path) }
+func ResumeCommand(path string) string {
+	return shellescape.QuoteCommand([]string{"breakout", "train", "--resume", path})
+}
 
 // startAgain is the cure for a run that cannot go on.
 func (d *Dir) startAgain() string {
@@ -147,7 +150,7 @@ func (d *Dir) startAgain() string {
 	if d.Manifest.Init != "" {
 		words = append(words, "--init", d.File(InitFile))
 	}
-	return fmt.Sprintf("restore it from a copy, or make the same run anew with `%s`", shell.Command(words...))
+	return fmt.Sprintf("restore it from a copy, or make the same run anew with `%s`", shellescape.QuoteCommand(words))
 }
 
 // Open reads a run's config and manifest, without locking it. It refuses a config that has been edited.
@@ -226,7 +229,7 @@ func (d *Dir) CheckSettings(made config.Values) error {
 		return nil
 	}
 	return fmt.Errorf("the run was made with %s, and %s says %s: put that back. To go on from its weights under other settings, start a new run with `%s` and those settings",
-		config.Describe(edits[0]), d.File(ConfigFile), config.Describe(edits[1]), shell.Command("breakout", "train", "--init", d.Path))
+		config.Describe(edits[0]), d.File(ConfigFile), config.Describe(edits[1]), shellescape.QuoteCommand([]string{"breakout", "train", "--init", d.Path}))
 }
 
 // Lock takes the run for this process, until Unlock or Close. Where there are no locks, it warns.

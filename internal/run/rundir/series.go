@@ -1,12 +1,12 @@
 package rundir
 
 import (
+	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
 
 	"github.com/breakout/breakout/internal/stats"
-	"github.com/breakout/breakout/internal/sys/floatio"
 )
 
 const floatBytes = 4
@@ -40,7 +40,7 @@ func (s *Series) Len() int { return s.length }
 // At implements stats.Series.
 func (s *Series) At(t int) []float64 {
 	size := int64(floatBytes * len(s.stored))
-	if err := floatio.Read(io.NewSectionReader(s.file, int64(t)*size, size), s.stored); err != nil {
+	if err := binary.Read(io.NewSectionReader(s.file, int64(t)*size, size), binary.LittleEndian, s.stored); err != nil {
 		s.err = fmt.Errorf("cannot read %s: %w", s.file.Name(), err)
 	}
 	for i, value := range s.stored {

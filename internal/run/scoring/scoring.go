@@ -58,7 +58,7 @@ func (m Match) Open() (*ale.Emulator, error) {
 	if err := m.settleGame(); err != nil {
 		return nil, err
 	}
-	emulator, err := ale.OpenVariant(m.ROM, m.Game, m.Protocol.Variant)
+	emulator, err := ale.Open(m.Game, ale.WithROM(m.ROM), ale.WithVariant(m.Protocol.Variant))
 	if err == nil && m.Model != nil && m.Model.Actions() != len(emulator.Actions()) {
 		emulator.Close()
 		err = errkind.Errorf(env.ErrNoSuchAction, "the model values %d actions, and %s has %d: it is for another game", m.Model.Actions(), m.Game, len(emulator.Actions()))

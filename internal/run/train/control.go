@@ -17,7 +17,7 @@ type controlTest struct {
 
 func (c *controlTest) open(rom, game string) (err error) {
 	for i := range c.emulators {
-		if c.emulators[i], err = ale.OpenFile(rom, game); err != nil {
+		if c.emulators[i], err = ale.Open(game, ale.WithROM(rom)); err != nil {
 			return err
 		}
 		width, height := c.emulators[i].Size()

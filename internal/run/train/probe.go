@@ -42,7 +42,7 @@ func findProbe(of *ale.Emulator, rom string) (_ probe, err error) {
 }
 
 func playProbe(rom, game string) (probe, error) {
-	emulator, err := ale.OpenFile(rom, game)
+	emulator, err := ale.Open(game, ale.WithROM(rom))
 	if err != nil {
 		return probe{}, err
 	}

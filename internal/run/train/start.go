@@ -9,12 +9,12 @@ import (
 
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/ale"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/modelfile"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/sys/folder"
-	"github.com/breakout/breakout/internal/sys/install"
 	"github.com/breakout/breakout/internal/sys/machine"
 )
 

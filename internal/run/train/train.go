@@ -43,7 +43,7 @@ type Outcome struct {
 // Start makes a run in a new folder and trains it. When ctx ends, the run is saved and its result
 // says that it was interrupted.
 func Start(ctx context.Context, path string, c config.Config, o Options) (Outcome, error) {
-	emulator, err := ale.OpenFile(o.ROM, c.Game)
+	emulator, err := ale.Open(c.Game, ale.WithROM(o.ROM))
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -99,7 +99,7 @@ func resume(ctx context.Context, dir *rundir.Dir, o Options) (*rundir.Result, er
 		return nil, err
 	}
 	o.ROM = cmp.Or(o.ROM, dir.ROM())
-	emulator, err := ale.OpenFile(o.ROM, dir.Config.Game)
+	emulator, err := ale.Open(dir.Config.Game, ale.WithROM(o.ROM))
 	if err != nil {
 		return nil, err
 	}

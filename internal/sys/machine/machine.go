@@ -11,7 +11,6 @@ import (
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/pbnjay/memory"
-	"go.uber.org/automaxprocs/maxprocs"
 )
 
 const release = "0.1.0"
@@ -33,11 +32,7 @@ func Version() string {
 }
 
 // Cores is how many cores this process may use, given its CPU affinity and its cgroup's quota.
-// Go's own default never goes below two for a quota.
-var Cores = sync.OnceValue(func() int {
-	_, _ = maxprocs.Set() // on failure Go's default stands
-	return min(runtime.GOMAXPROCS(0), runtime.NumCPU())
-})
+var Cores = sync.OnceValue(func() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) })
 
 // MemoryBytes is the machine's memory, or the limit of the cgroup, the Slurm job or the shell if that is less.
 var MemoryBytes = sync.OnceValue(func() int {

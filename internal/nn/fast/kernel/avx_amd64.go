@@ -57,10 +57,4 @@ func adamAVX(w, m, v, grad []float32, step *AdamStep)
 //go:noescape
 func heavyBallAVX(w, m, grad []float32, rate, beta float32)
 
-//go:noescape
-func diffCellsAVX(changed *[CellsAcross]uint32, a, b *[frameSide * frameSide]byte)
-
-//go:noescape
-func diffIDsAVX(changed *[CellsAcross]uint32, a, b *[CellsAcross * CellsAcross]uint32)
-
 func burnAVX(rounds int) (perRound int)

@@ -123,21 +123,6 @@ var routines = map[string]func(*trial) []float32{
 		HeavyBall(w, m, g, 0.25, 0.9)
 		return slices.Concat(w, m, g)
 	},
-	"DiffIDs": func(t *trial) []float32 {
-		const places = CellsAcross * CellsAcross
-		changed := [CellsAcross]uint32(t.ids(CellsAcross, 0, 1000))
-		DiffIDs(&changed, (*[places]uint32)(t.ids(places, 0, 2)), (*[places]uint32)(t.ids(places, 0, 2)))
-		return asFloats(changed[:])
-	},
-	"DiffCells": func(t *trial) []float32 {
-		var a, b [frameSide * frameSide]byte
-		for range 20 * t.rows {
-			b[t.IntN(len(b))] = 1 << t.IntN(8)
-		}
-		changed := [CellsAcross]uint32(t.ids(CellsAcross, 0, 1000))
-		DiffCells(&changed, &a, &b)
-		return asFloats(changed[:])
-	},
 }
 
 // compare runs every routine with a switch as it is and turned off.

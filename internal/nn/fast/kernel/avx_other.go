@@ -18,7 +18,5 @@ var (
 	dotsAVX      = dotsGo
 	adamAVX      = adamGo
 	heavyBallAVX = heavyBallGo
-	diffCellsAVX = diffCellsGo
-	diffIDsAVX   = diffIDsGo
 	burnAVX      func(rounds int) int
 )

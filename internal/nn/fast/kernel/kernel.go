@@ -8,8 +8,6 @@ package kernel
 
 import (
 	"slices"
-
-	"github.com/breakout/breakout/env"
 )
 
 // The row widths that the routines accept.
@@ -160,31 +158,6 @@ func HeavyBall(w, m, g []float32, rate, beta float32) {
 		heavyBallAVX(w, m, g, rate, beta)
 	} else {
 		heavyBallGo(w, m, g, rate, beta)
-	}
-}
-
-// A frame is a square of CellsAcross × CellsAcross cells, each CellSide × CellSide pixels.
-const (
-	CellSide    = 4
-	CellsAcross = env.Side / CellSide
-	frameSide   = env.Side
-)
-
-// DiffCells sets bit x of changed[y] where cell (x, y) differs between two frames.
-func DiffCells(changed *[CellsAcross]uint32, a, b *[frameSide * frameSide]byte) {
-	if useAssembly {
-		diffCellsAVX(changed, a, b)
-	} else {
-		diffCellsGo(changed, a, b)
-	}
-}
-
-// DiffIDs is DiffCells for two grids of one number for each cell.
-func DiffIDs(changed *[CellsAcross]uint32, a, b *[CellsAcross * CellsAcross]uint32) {
-	if useAssembly {
-		diffIDsAVX(changed, a, b)
-	} else {
-		diffIDsGo(changed, a, b)
 	}
 }
 

@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"encoding/binary"
 	"math"
 )
 
@@ -109,25 +108,4 @@ func heavyBallGo(w, m, g []float32, rate, beta float32) {
 		w[i] -= rate * m[i]
 	}
 	clear(g)
-}
-
-func diffCellsGo(changed *[CellsAcross]uint32, a, b *[frameSide * frameSide]byte) {
-	clear(changed[:])
-	for y := range frameSide {
-		for x := range CellsAcross {
-			at := y*frameSide + x*CellSide
-			if binary.LittleEndian.Uint32(a[at:]) != binary.LittleEndian.Uint32(b[at:]) {
-				changed[y/CellSide] |= 1 << x
-			}
-		}
-	}
-}
-
-func diffIDsGo(changed *[CellsAcross]uint32, a, b *[CellsAcross * CellsAcross]uint32) {
-	clear(changed[:])
-	for place := range a {
-		if a[place] != b[place] {
-			changed[place/CellsAcross] |= 1 << (place % CellsAcross)
-		}
-	}
 }

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/breakout/breakout/internal/sys/install"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/testkit"
 )
 

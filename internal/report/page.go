@@ -1,5 +1,4 @@
-// Package page writes a self-contained HTML report. Everything given to it is text, never markup.
-package page
+package report
 
 import (
 	"bytes"
@@ -11,7 +10,7 @@ import (
 	"github.com/breakout/breakout/internal/sys/machine"
 )
 
-// Page is a report.
+// Page is a self-contained HTML report. Everything given to it is text, never markup.
 type Page struct {
 	Title, Lead string
 	Caveats     []string

@@ -7,13 +7,12 @@ import (
 	"math/bits"
 
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/nn/fast/kernel"
 )
 
 // A frame is Across × Across cells, each Side × Side pixels. A place counts the cells line by line.
 const (
-	Side   = kernel.CellSide
-	Across = kernel.CellsAcross
+	Side   = 4
+	Across = env.Side / Side
 	Places = Across * Across
 )
 
@@ -36,14 +35,38 @@ var Everywhere = func() (all Changes) {
 
 // Diff finds the places where two frames differ.
 func Diff(a, b *env.Frame) (changes Changes) {
-	kernel.DiffCells((*[Across]uint32)(&changes), a, b)
+	if useAssembly {
+		diffAVX(&changes, a, b)
+	} else {
+		diffGo(&changes, a, b)
+	}
 	return changes
+}
+
+func diffGo(changes *Changes, a, b *env.Frame) {
+	for place := range Places {
+		if At(a, place) != At(b, place) {
+			changes[place/Across] |= 1 << (place % Across)
+		}
+	}
 }
 
 // DiffPictures finds the places where two pictures differ.
 func DiffPictures(a, b *Picture) (changes Changes) {
-	kernel.DiffIDs((*[Across]uint32)(&changes), a, b)
+	if useAssembly {
+		diffPicturesAVX(&changes, a, b)
+	} else {
+		diffPicturesGo(&changes, a, b)
+	}
 	return changes
+}
+
+func diffPicturesGo(changes *Changes, a, b *Picture) {
+	for place := range Places {
+		if a[place] != b[place] {
+			changes[place/Across] |= 1 << (place % Across)
+		}
+	}
 }
 
 // Count is the number of places.

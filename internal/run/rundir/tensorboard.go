@@ -1,5 +1,6 @@
-// Package tensorboard encodes scalar events in TensorBoard's file format.
-package tensorboard
+package rundir
+
+// This file encodes scalar events in TensorBoard's format.
 
 import (
 	"encoding/binary"
@@ -22,19 +23,19 @@ const (
 	valueSimple      = 2
 )
 
-// Scalar is one point of one curve.
-type Scalar struct {
+// A scalar is one point of one curve.
+type scalar struct {
 	Tag   string
 	Value float64
 }
 
-// Header is the record that starts a file.
-func Header(now time.Time) []byte {
+// eventsHeader is the record that starts a file.
+func eventsHeader(now time.Time) []byte {
 	return record(appendBytes(event(now), eventFileVersion, []byte("brain.Event:2")))
 }
 
-// Scalars is one record with the values at a step. Values that are not numbers are left out.
-func Scalars(now time.Time, step int, scalars []Scalar) []byte {
+// scalarsEvent is one record with the values at a step. Values that are not numbers are left out.
+func scalarsEvent(now time.Time, step int, scalars []scalar) []byte {
 	var summary []byte
 	for _, s := range scalars {
 		if math.IsNaN(s.Value) {
@@ -64,5 +65,5 @@ func record(data []byte) []byte {
 }
 
 func maskedCRC(data []byte) uint32 {
-	return bits.RotateLeft32(crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)), -15) + 0xa282ead8
+	return bits.RotateLeft32(crc32.Checksum(data, castagnoli), -15) + 0xa282ead8
 }

@@ -26,7 +26,7 @@
 
 // EACH_LINE compares cells 0 to 7, 8 to 15, and 13 to 20, which end at the line's end.
 #define EACH_LINE(COMPARE, lineBytes)    \
-	MOVL $const_CellsAcross, LINES_LEFT; \
+	MOVL $const_Across, LINES_LEFT; \
 line:                                    \
 	COMPARE(0, AX);                      \
 	COMPARE(4*8, BX);                    \
@@ -35,7 +35,7 @@ line:                                    \
 	SHLL $13, R8;                        \
 	ORL  BX, AX;                         \
 	ORL  R8, AX;                         \
-	XORL $((1<<const_CellsAcross)-1), AX; \
+	XORL $((1<<const_Across)-1), AX; \
 	MOVL AX, (CHANGED);                  \
 	ADDQ $4, CHANGED;                    \
 	ADDQ $(lineBytes), FRAME_A;          \
@@ -45,14 +45,14 @@ line:                                    \
 	VZEROUPPER;                          \
 	RET
 
-TEXT ·diffCellsAVX(SB), NOSPLIT, $0-24
+TEXT ·diffAVX(SB), NOSPLIT, $0-24
 	MOVQ changed+0(FP), CHANGED
 	MOVQ a+8(FP), FRAME_A
 	MOVQ b+16(FP), FRAME_B
-	EACH_LINE(SAME, const_CellSide*const_frameSide)
+	EACH_LINE(SAME, const_Side*const_frameSide)
 
-TEXT ·diffIDsAVX(SB), NOSPLIT, $0-24
+TEXT ·diffPicturesAVX(SB), NOSPLIT, $0-24
 	MOVQ changed+0(FP), CHANGED
 	MOVQ a+8(FP), FRAME_A
 	MOVQ b+16(FP), FRAME_B
-	EACH_LINE(SAME_IDS, 4*const_CellsAcross)
+	EACH_LINE(SAME_IDS, 4*const_Across)
