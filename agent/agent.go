@@ -23,16 +23,15 @@ const maxThreads = 4
 
 // Agent learns one game. Its methods belong to one goroutine, and none may be called after Close.
 type Agent struct {
-	settings   Settings
-	game       string
-	shape      nn.Shape
-	head       nn.Head
-	pool       *pool.Pool
-	backend    nn.Backend
-	policy     *Policy
-	store      *replay.Store
-	sampler    replay.Sampler
-	priorities *replay.Priorities // the sampler, if it is of that kind
+	settings Settings
+	game     string
+	shape    nn.Shape
+	head     nn.Head
+	pool     *pool.Pool
+	backend  nn.Backend
+	policy   *Policy
+	store    *replay.Store
+	sampler  replay.Sampler
 	// storeLock is held to change the store, and by the background job to read it. A drawn step reads
 	// the same whenever that is.
 	storeLock sync.Mutex
@@ -71,11 +70,7 @@ func New(game string, actions int, settings Settings, threads int) (_ *Agent, er
 	a.store = replay.NewStore(settings.BufferSize, settings.lagSteps())
 	a.head = a.shape.NewHead()
 	a.policy = newPolicy(a.backend, a.shape)
-	a.sampler = replay.Chains{Length: settings.ChainLength, ReturnSteps: settings.ReturnSteps}
-	if settings.PriorityExponent > 0 {
-		a.priorities = replay.NewPriorities(settings.BufferSize, settings.ReturnSteps, settings.PriorityExponent)
-		a.sampler = a.priorities
-	}
+	a.sampler = settings.Sampling.Kind().New(settings.BufferSize, replay.Chains{Length: settings.ChainLength, ReturnSteps: settings.ReturnSteps})
 	a.batch = newBatch(settings, a.head.Outputs())
 	a.gradientJob = a.computeGradient
 

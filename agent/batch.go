@@ -12,8 +12,10 @@ const targetStatesPerSample = 2
 type batch struct {
 	nn.Batch
 	samples       []sample
-	targetSerials []int     // of each of TargetStates
-	dOutputs      []float32 // samples × outputs
+	targetSerials []int                  // of each of TargetStates
+	dOutputs      []float32              // samples × outputs
+	weights       []float32              // the sampler's, for each sample
+	q             [nn.MaxActions]float32 // room for one state's Q-values
 	cache         targetCache
 	oldest, end   int // the store's window when the steps were drawn
 	reader        replay.Reader
@@ -39,7 +41,7 @@ func newBatch(s Settings, outputs int) *batch {
 	periodsPerSync := s.TargetPeriodSteps / s.UpdatePeriodSteps
 	return &batch{
 		Batch:    nn.Batch{Outputs: make([]float32, size), NextOutputs: make([]float32, size), TargetOutputs: make([]float32, targetStatesPerSample*size)},
-		dOutputs: make([]float32, size),
+		dOutputs: make([]float32, size), weights: make([]float32, s.BatchSize),
 		// With the lag: a batch may be loaded that much later than it was drawn,
 		// and its rows must not meet those of the newest states.
 		cache:   newTargetCache(s.slots(), s.cacheRows(), outputs),

@@ -3,8 +3,6 @@ package agent
 // This file is the algorithm, in its order: act, store, sample, target, loss, step.
 
 import (
-	"math"
-
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/sys/errkind"
@@ -105,33 +103,17 @@ func (a *Agent) computeGradient() {
 	b.forward(a.backend)
 	a.stats = Stats{Updates: 1, Live: b.Live}
 	size := float64(len(b.samples))
+	a.sampler.Weigh(a.counters.Drawn, b.weights)
 	for i, s := range b.samples {
-		td := a.tdTarget(s)
-		outputs := b.row(b.Outputs, i)
-		b.samples[i].loss = a.head.Loss(outputs, td, b.row(b.dOutputs, i))
+		outputs, gradient := b.row(b.Outputs, i), b.row(b.dOutputs, i)
+		b.samples[i].loss = a.head.Loss(outputs, a.tdTarget(s), gradient)
+		for output := range gradient {
+			gradient[output] *= b.weights[i]
+		}
 		a.stats.Loss += b.samples[i].loss / size
 		a.stats.Q += float64(a.head.Value(outputs, s.action)) / size
 	}
-	if a.priorities != nil {
-		a.weighByImportance()
-	}
 	a.backend.Backward(b.dOutputs)
-}
-
-// weighByImportance turns down the gradient of steps that are drawn often. The batch's rarest keeps its own.
-func (a *Agent) weighByImportance() {
-	b := a.batch
-	lowest := math.Inf(1)
-	for _, s := range b.samples {
-		lowest = min(lowest, a.priorities.Of(s.serial))
-	}
-	for i, s := range b.samples {
-		weight := float32(math.Pow(lowest/a.priorities.Of(s.serial), a.settings.PriorityCorrection))
-		slopes := b.row(b.dOutputs, i)
-		for output := range slopes {
-			slopes[output] *= weight
-		}
-	}
 }
 
 // tdTarget gathers what a sample's target is made of.
@@ -145,13 +127,12 @@ func (a *Agent) tdTarget(s sample) nn.TDTarget {
 		if b.double {
 			picker = b.row(b.NextOutputs, s.nextRow)
 		}
-		td.NextAction, _ = nn.Best(a.head, picker, a.shape.Actions)
+		td.NextAction = nn.Greedy(a.head, picker, b.q[:a.shape.Actions])
 	}
 	if a.settings.ActionGap > 0 {
 		// Advantage learning keeps the best action's value, and widens its lead over the others.
-		targetOutputs := b.cache.row(s.serial)
-		_, best := nn.Best(a.head, targetOutputs, a.shape.Actions)
-		td.Penalty = float32(a.settings.ActionGap) * (best - a.head.Value(targetOutputs, s.action))
+		best := nn.Greedy(a.head, b.cache.row(s.serial), b.q[:a.shape.Actions])
+		td.Penalty = float32(a.settings.ActionGap) * (b.q[best] - b.q[s.action])
 	}
 	return td
 }
@@ -160,10 +141,8 @@ func (a *Agent) tdTarget(s sample) nn.TDTarget {
 func (a *Agent) finishUpdate() Stats {
 	s, c := &a.settings, &a.counters
 	a.pool.Wait()
-	if a.priorities != nil {
-		for _, drawn := range a.batch.samples {
-			a.priorities.Report(drawn.serial, drawn.loss)
-		}
+	for _, drawn := range a.batch.samples {
+		a.sampler.Report(drawn.serial, drawn.loss)
 	}
 	c.Updates++
 	c.Drawn = c.Drawn[:0]

@@ -37,11 +37,5 @@ func newPolicy(backend nn.Backend, shape nn.Shape) *Policy {
 // The next call overwrites the values.
 func (p *Policy) Best(observation *env.Observation) (action int, q []float32) {
 	p.actor.Outputs(observation, p.outputs)
-	for other := range p.q {
-		p.q[other] = p.head.Value(p.outputs, other)
-		if p.q[other] > p.q[action] {
-			action = other
-		}
-	}
-	return action, p.q
+	return nn.Greedy(p.head, p.outputs, p.q), p.q
 }

@@ -31,8 +31,7 @@ type Settings struct {
 	Target      string  `key:"target" oneof:"double max" help:"Double DQN's target, or the plain maximum"`
 	Loss        string  `key:"loss" oneof:"huber squared" help:"loss on the TD error"`
 
-	PriorityExponent   float64 `key:"priority_exponent" min:"0" max:"1" help:"a step is drawn in proportion to its last loss to this power; 0 draws uniformly"`
-	PriorityCorrection float64 `key:"priority_correction" min:"0" max:"1" help:"with priorities, the importance weights' β; 1 undoes their bias"`
+	replay.Sampling
 
 	Optimizer    string  `key:"optimizer" oneof:"adam heavy-ball" help:"how the gradient moves the weights"`
 	LearningRate float64 `key:"learning_rate" above:"0" max:"1000" help:"the optimiser's step size"`
@@ -98,10 +97,7 @@ func (s Settings) MemoryBytes(actions int) int {
 		shape.Head = nn.LinearHead // an estimate has no error to give
 	}
 	const weightCopies = 9 // the backend's four, the average, and those made while saving and testing
-	stepBytes := replay.StepBytes + cacheEntryBytes
-	if s.PriorityExponent > 0 {
-		stepBytes += replay.PriorityBytes
-	}
+	stepBytes := replay.StepBytes + cacheEntryBytes + s.Sampling.Kind().StepBytes
 	floats := weightCopies*shape.Size() + s.cacheRows()*shape.Outputs()
 	return s.slots()*stepBytes + 4*floats + s.BatchSize*backends.SampleBytes(s.Backend)
 }

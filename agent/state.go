@@ -23,13 +23,15 @@ type stateHeader struct {
 	Shape                   nn.Shape
 	WithAverage, WithReplay bool
 	Counters                counters
-	WithPriorities          bool `json:",omitempty"`
+	WithSampler             bool `json:"WithPriorities,omitempty"` // it has a state of its own
 }
+
+func (a *Agent) samplerHasState() bool { return a.settings.Sampling.Kind().StepBytes > 0 }
 
 // WriteState saves the networks, the optimiser and the random streams. With the replay buffer too,
 // ReadState gives an agent that goes on exactly as this one would.
 func (a *Agent) WriteState(w io.Writer, withReplay bool) error {
-	header, err := json.Marshal(stateHeader{stateVersion, a.game, a.shape, a.average != nil, withReplay, a.counters, a.priorities != nil})
+	header, err := json.Marshal(stateHeader{stateVersion, a.game, a.shape, a.average != nil, withReplay, a.counters, a.samplerHasState()})
 	if err != nil {
 		return err
 	}
@@ -48,10 +50,10 @@ func (a *Agent) WriteState(w io.Writer, withReplay bool) error {
 	if err := binary.Write(w, binary.LittleEndian, a.average); err != nil || !withReplay {
 		return err
 	}
-	if err := a.store.Write(w); err != nil || a.priorities == nil {
+	if err := a.store.Write(w); err != nil {
 		return err
 	}
-	return a.priorities.Write(w)
+	return a.sampler.Write(w)
 }
 
 // ReadState restores what WriteState saved into a new agent with the same settings. After an
@@ -89,7 +91,7 @@ func (a *Agent) readState(r io.Reader) error {
 		return errkind.Errorf(ErrNewerFormat, "it has version %d, and this build reads up to %d", header.Version, stateVersion)
 	case header.Game != a.game || header.Shape != a.shape:
 		return errkind.Errorf(ErrSettings, "it is for %s with network %+v, not %s with %+v", header.Game, header.Shape, a.game, a.shape)
-	case min(c.Steps, c.Updates, c.Periods, c.Averaged) < 0 || header.WithAverage != (a.average != nil) || header.WithPriorities != (a.priorities != nil) ||
+	case min(c.Steps, c.Updates, c.Periods, c.Averaged) < 0 || header.WithAverage != (a.average != nil) || header.WithSampler != a.samplerHasState() ||
 		c.Periods > c.Steps/a.settings.UpdatePeriodSteps || len(c.Drawn) != 0 && len(c.Drawn) != a.settings.BatchSize:
 		return errkind.Errorf(ErrSettings, "its counters do not fit these settings")
 	}
@@ -133,10 +135,10 @@ func (a *Agent) readReplay(r io.Reader, version, steps int) error {
 	if !ok {
 		input = &unbuffered{Reader: r}
 	}
-	if err := a.store.Read(input, steps, a.shape.Actions); err != nil || a.priorities == nil {
+	if err := a.store.Read(input, steps, a.shape.Actions); err != nil {
 		return err
 	}
-	return a.priorities.Read(r, a.store)
+	return a.sampler.Read(r, a.store)
 }
 
 // unbuffered reads single bytes. A buffer would swallow what the caller has stored after the state.

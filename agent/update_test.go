@@ -114,14 +114,21 @@ func TestStepsThatAreDrawnOftenWeighLessAndGetTheirLossAsPriority(t *testing.T) 
 		a.store.Add(0, 1, true, new(env.Frame))
 	}
 	a.sampler.Fill(nil, 1, a.store, a.counters.Sample.Rand)
-	a.priorities.Report(1, 16)
+	a.sampler.Report(1, 16)
 	a.counters.Drawn = []int{0, 1}
 	a.computeGradient()
 	if backend.dq[0] != -0.5 || backend.dq[3] != -0.125 {
 		t.Errorf("the gradients are %v", backend.dq)
 	}
-	if a.finishUpdate(); a.priorities.Of(0) != 0.5 || a.priorities.Of(1) != 0.5 {
-		t.Errorf("the priorities are %v and %v", a.priorities.Of(0), a.priorities.Of(1))
+	// Both now have the priority 0.5, and a step with 2 weighs half as much.
+	a.finishUpdate()
+	weights := make([]float32, 2)
+	if a.sampler.Weigh([]int{0, 1}, weights); weights[0] != 1 || weights[1] != 1 {
+		t.Errorf("after equal losses the weights are %v", weights)
+	}
+	a.sampler.Report(1, 2)
+	if a.sampler.Weigh([]int{0, 1}, weights); weights[0] != 1 || weights[1] != 0.5 {
+		t.Errorf("the weights are %v", weights)
 	}
 }
 

@@ -114,6 +114,7 @@ func execute(root *cobra.Command, args []string, stdout, stderr io.Writer) int {
 	root.SetOut(interrupt.NewStream(ctx, stdout))
 	root.SetErr(stderr)
 	root.SilenceErrors, root.SilenceUsage = true, true
+	groupFlagsInHelp(root)
 	root.SetGlobalNormalizationFunc(dashes)
 	root.SetFlagErrorFunc(suggestFlag)
 

@@ -17,7 +17,7 @@ func TestSlurmGivesTheModelsOfALocalSweep(t *testing.T) {
 	local, dir := t.TempDir(), filepath.Join(t.TempDir(), "with space")
 	answer(t, sweepArgs(t, local, "--episodes", "40")...)
 	submitted := answer(t, sweepArgs(t, dir, "--episodes", "40", "--slurm", "--", "--time", "10")...)
-	job := submitted["job"].(string)
+	job := submitted["jobs"].([]any)[0].(string)
 	if arrays := submitted["jobs"].([]any); len(arrays) != 2 {
 		t.Fatalf("the cluster allows two tasks in an array, and three runs went in %v", arrays)
 	}

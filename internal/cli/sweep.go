@@ -1,20 +1,16 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
-	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/internal/install"
-	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
@@ -22,7 +18,6 @@ import (
 	"github.com/breakout/breakout/internal/stats"
 	"github.com/breakout/breakout/internal/sweep"
 	"github.com/breakout/breakout/internal/sys/folder"
-	"github.com/breakout/breakout/internal/sys/machine"
 )
 
 type sweepFlags struct {
@@ -52,6 +47,7 @@ and resumes what is unfinished.`,
 			return nil
 		},
 	}
+	cmd.Flags().SortFlags = false
 	f := &sweepFlags{Options: sweep.Options{Threads: 1}}
 	cmd.Flags().StringVar(&f.Dir, "out", "", "the sweep's `DIR`")
 	_ = cmd.MarkFlagRequired("out") // fails only for a flag that does not exist
@@ -104,14 +100,16 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) error {
 	done := len(sweep.Shard(jobs, shard, shards)) - len(pending)
 	fmt.Fprintf(f.Progress, "%s to do, %d already in runs.csv\n", english.Plural(len(pending), "run", ""), done)
 	for _, job := range pending {
-		if err := job.Config.CheckRewards(false); err != nil {
+		if err := job.Config.CheckRewards(); err != nil {
 			return usage(err)
 		}
 	}
 	if !f.dryRun {
-		if err := f.checkMachine(cmd, pending); err != nil {
+		warnings, err := f.CheckMachine(pending)
+		if err != nil {
 			return err
 		}
+		warn(cmd, warnings...)
 	}
 
 	switch {
@@ -151,32 +149,6 @@ func (f *sweepFlags) load(cmd *cobra.Command, name string) (*sweep.Sweep, config
 	return s, given.merged(), nil
 }
 
-// checkMachine reports a missing emulator or ROM once, and not once for each run, and a disk that
-// the finished runs would fill.
-func (f *sweepFlags) checkMachine(cmd *cobra.Command, jobs []sweep.Job) error {
-	actions := map[string]int{}
-	diskBytes := 0
-	for _, job := range jobs {
-		game := job.Config.Game
-		if actions[game] == 0 {
-			emulator, err := ale.Open(game, ale.WithROM(f.ROM))
-			if err != nil {
-				return err
-			}
-			emulator.Close()
-			actions[game] = len(emulator.Actions())
-			warn(cmd, install.ROMWarnings(emulator.MD5())...)
-		}
-		_, finished := job.Config.DiskBytes(actions[game])
-		diskBytes += finished
-	}
-	if free, known := folder.FreeBytes(f.Dir); known && free < diskBytes {
-		warn(cmd, fmt.Sprintf("these runs will take about %.0f MB, and the disk has %.0f MB free; a run's folder may be deleted once its row is in %s",
-			float64(diskBytes)/1e6, float64(free)/1e6, ledger.File))
-	}
-	return nil
-}
-
 func (f *sweepFlags) submit(cmd *cobra.Command, submission *sweep.Submission, pending []sweep.Job, done int) error {
 	if f.dryRun {
 		fmt.Fprintln(f.Progress, submission)
@@ -186,7 +158,7 @@ func (f *sweepFlags) submit(cmd *cobra.Command, submission *sweep.Submission, pe
 	if err != nil {
 		return err
 	}
-	return emit(cmd, map[string]any{"job": ids[0], "jobs": ids, "submitted": len(pending), "skipped": done},
+	return emit(cmd, map[string]any{"jobs": ids, "submitted": len(pending), "skipped": done},
 		fmt.Sprintf("Submitted %s as Slurm job %s", english.Plural(len(pending), "run", ""), strings.Join(ids, ", ")))
 }
 
@@ -199,21 +171,9 @@ func (f *sweepFlags) list(cmd *cobra.Command, jobs []sweep.Job) error {
 }
 
 func (f *sweepFlags) runHere(cmd *cobra.Command, pending []sweep.Job, done int) error {
-	memory := machine.MemoryBytes()
-	largest := 1
-	for _, job := range pending {
-		if err := job.Config.FitsIn(memory); err != nil {
-			return usage(err)
-		}
-		largest = max(largest, job.Config.MemoryBytes(nn.MaxActions))
+	if err := f.ShareMachine(pending); err != nil {
+		return usage(err)
 	}
-	room := max(1, memory/largest)
-	if min(f.Jobs, len(pending)) > room {
-		return usagef("%d runs at once need more memory than there is: lower --jobs to %d", f.Jobs, room)
-	}
-	f.Jobs = cmp.Or(f.Jobs, max(1, min(machine.Cores()/f.Threads, room)))
-	runtime.GOMAXPROCS(min(f.Jobs*f.Threads, 4*machine.Cores()) + 1)
-
 	written := writtenReport{Findings: stats.Findings{}}
 	f.ReportRun = reportFinishedRun
 	f.ReportTable = func(dir *folder.Folder, rows []ledger.Row) error {

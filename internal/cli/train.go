@@ -96,7 +96,7 @@ func (f *trainFlags) start(cmd *cobra.Command, values config.Values) (train.Outc
 	if err != nil {
 		return train.Outcome{}, err
 	}
-	if err := cmp.Or(c.CheckRewards(false), c.FitsIn(machine.MemoryBytes())); err != nil {
+	if err := cmp.Or(c.CheckRewards(), c.FitsIn(machine.MemoryBytes())); err != nil {
 		return train.Outcome{}, usage(err)
 	}
 	path := cmp.Or(f.out, unusedPath(filepath.Join(runsDir, c.Game+time.Now().Format("-20060102-150405")), ""))

@@ -48,13 +48,13 @@ type TDTarget struct {
 	BatchSize int
 }
 
-// Best returns the action with the highest value, the first of equals, and that value.
-func Best(head Head, outputs []float32, actions int) (best int, value float32) {
-	value = head.Value(outputs, 0)
-	for action := 1; action < actions; action++ {
-		if q := head.Value(outputs, action); q > value {
-			best, value = action, q
+// Greedy sets q to each action's Q-value, and returns the action with the highest, the first of equals.
+func Greedy(head Head, outputs, q []float32) (best int) {
+	for action := range q {
+		q[action] = head.Value(outputs, action)
+		if q[action] > q[best] {
+			best = action
 		}
 	}
-	return best, value
+	return best
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/breakout/breakout/eval"
+	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/report"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/ledger"
@@ -32,6 +34,7 @@ func assumptions(rows []ledger.Row) report.Section {
 		}
 		return strings.Join(settings, "; ")
 	}
+	reference, _ := eval.ReferenceScores(install.DefaultGame) // it has them
 	return report.Section{
 		Heading: "What was assumed",
 		Lead: "We worked from the paper's supplement, which leaves much open. The settings on the right are our choices, so a verdict against the paper " +
@@ -41,7 +44,7 @@ func assumptions(rows []ledger.Row) report.Section {
 			{"Network", "ReLU layers on a feature of the state and the action, but no sizes", "DQN's three convolutions, then " + ours("head", "head_layers", "head_width", "motion_gain")},
 			{"Learning", "Double DQN in Appendix F, with no optimiser; heavy ball in Algorithm 1, with no values", ours("target", "loss", "optimizer", "learning_rate", "batch_size", "gamma")},
 			{"Length", "at most 200 episodes, about 400,000 steps", ours("episodes", "episode_steps")},
-			{"Test", "greedy play, but no absolute score", "the mean score of whole games: " + ours("test_protocol", "test_games") + ". Random play scores 1.7, and a human 30.5"},
+			{"Test", "greedy play, but no absolute score", "the mean score of whole games: " + ours("test_protocol", "test_games") + fmt.Sprintf(". Random play scores %g, and a human %g", reference.Random, reference.Human)},
 			{"Convergence rate", "no measure", "a fit to the Q-values of fixed states"},
 		},
 		Text: convergenceNotes(rows),

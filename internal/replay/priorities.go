@@ -9,8 +9,8 @@ import (
 	"math/rand/v2"
 )
 
-// PriorityBytes is what Priorities take for each step.
-const PriorityBytes = 4 + 8
+// priorityBytes is what Priorities take for each step.
+const priorityBytes = 4 + 8
 
 // priorityOne is a priority of 1. Priorities are whole numbers so that their sums are exact, and a
 // restored sampler draws what the saved one would have.
@@ -20,7 +20,7 @@ const priorityOne = 1 << 16
 // has not been drawn yet has the highest priority so far.
 type Priorities struct {
 	returnSteps int
-	exponent    float64
+	settings    Sampling
 
 	end     int      // the steps before it have had their first priority
 	highest uint32   // so far
@@ -30,11 +30,11 @@ type Priorities struct {
 }
 
 // NewPriorities returns a sampler for a store of the given size.
-func NewPriorities(size, returnSteps int, exponent float64) *Priorities {
-	return &Priorities{returnSteps: returnSteps, exponent: exponent, highest: priorityOne, ofStep: make([]uint32, size), sums: make([]uint64, size+1)}
+func NewPriorities(size, returnSteps int, settings Sampling) *Priorities {
+	return &Priorities{returnSteps: returnSteps, settings: settings, highest: priorityOne, ofStep: make([]uint32, size), sums: make([]uint64, size+1)}
 }
 
-// Fill implements Sampler, under the conditions that Chains states.
+// Fill implements Sampler.
 func (p *Priorities) Fill(serials []int, count int, store *Store, rng *rand.Rand) []int {
 	if len(serials) == count {
 		return serials // a restored batch, whose priorities must stay as they were when it was drawn
@@ -90,15 +90,22 @@ func (p *Priorities) find(mark uint64) (place int) {
 	return place
 }
 
-// Of is a drawn step's priority.
-func (p *Priorities) Of(serial int) float64 {
-	return float64(p.ofStep[serial%len(p.ofStep)]) / priorityOne
+// Weigh implements Sampler. It turns down the steps that are drawn often, and the batch's rarest keeps its own gradient.
+func (p *Priorities) Weigh(serials []int, weights []float32) {
+	priority := func(serial int) float64 { return float64(p.ofStep[serial%len(p.ofStep)]) }
+	lowest := math.Inf(1)
+	for _, serial := range serials {
+		lowest = min(lowest, priority(serial))
+	}
+	for i, serial := range serials {
+		weights[i] = float32(math.Pow(lowest/priority(serial), p.settings.PriorityCorrection))
+	}
 }
 
-// Report takes a step's loss. It must come before the next Fill.
+// Report implements Sampler.
 func (p *Priorities) Report(serial int, loss float64) {
 	priority := uint32(1) // no step is left out for good
-	if scaled := priorityOne * math.Pow(loss, p.exponent); scaled > 1 {
+	if scaled := priorityOne * math.Pow(loss, p.settings.PriorityExponent); scaled > 1 {
 		priority = uint32(min(scaled, math.MaxUint32))
 	}
 	p.highest = max(p.highest, priority)
@@ -110,7 +117,7 @@ type prioritiesHeader struct {
 	Highest uint32
 }
 
-// Write saves the priorities.
+// Write implements Sampler.
 func (p *Priorities) Write(w io.Writer) error {
 	if err := binary.Write(w, binary.LittleEndian, prioritiesHeader{int64(p.end), p.highest}); err != nil {
 		return err
@@ -120,7 +127,7 @@ func (p *Priorities) Write(w io.Writer) error {
 
 var errPriorities = errors.New("its priorities do not fit its replay buffer")
 
-// Read restores into a new sampler what Write saved beside a store.
+// Read implements Sampler.
 func (p *Priorities) Read(r io.Reader, store *Store) error {
 	var header prioritiesHeader
 	if err := binary.Read(r, binary.LittleEndian, &header); err != nil {

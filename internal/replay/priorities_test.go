@@ -24,7 +24,7 @@ func TestStepsAreDrawnInProportionToAPowerOfTheirLoss(t *testing.T) {
 	for seed := range uint64(30) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		size, returnSteps := 5+rng.IntN(30), 1+rng.IntN(3)
-		store, sampler := NewStore(size, 0), NewPriorities(size, returnSteps, 0.5)
+		store, sampler := NewStore(size, 0), NewPriorities(size, returnSteps, Sampling{PriorityExponent: 0.5})
 		want, highest := map[int]float64{}, 1.0
 		admit := func() (total float64) {
 			oldest, end := store.Window()
@@ -50,7 +50,7 @@ func TestStepsAreDrawnInProportionToAPowerOfTheirLoss(t *testing.T) {
 		}
 		addSteps(store, 2, rng)
 		var saved bytes.Buffer
-		restored := NewPriorities(size, returnSteps, 0.5)
+		restored := NewPriorities(size, returnSteps, Sampling{PriorityExponent: 0.5})
 		if err := sampler.Write(&saved); err != nil || restored.Read(&saved, store) != nil {
 			t.Fatalf("seed %d: the priorities do not come back", seed)
 		}
@@ -74,7 +74,7 @@ func TestStepsAreDrawnInProportionToAPowerOfTheirLoss(t *testing.T) {
 
 func FuzzPriorities(f *testing.F) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	store, sampler := NewStore(12, 0), NewPriorities(12, 2, 0.5)
+	store, sampler := NewStore(12, 0), NewPriorities(12, 2, Sampling{PriorityExponent: 0.5})
 	addSteps(store, 30, rng)
 	sampler.Fill(nil, 1, store, rng)
 	addSteps(store, 3, rng)
@@ -84,7 +84,7 @@ func FuzzPriorities(f *testing.F) {
 	}
 	f.Add(saved.Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
-		restored := NewPriorities(12, 2, 0.5)
+		restored := NewPriorities(12, 2, Sampling{PriorityExponent: 0.5})
 		if restored.Read(bytes.NewReader(data), store) != nil {
 			return
 		}

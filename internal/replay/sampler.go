@@ -1,32 +1,42 @@
 package replay
 
-import "math/rand/v2"
+import (
+	"io"
+	"math/rand/v2"
+)
 
 // A Sampler chooses the steps of a batch.
+//
+// Each step must be at least ReturnSteps slots before the newest, so that its return cannot change
+// any more. The store's size exceeds ReturnSteps, and that many steps have been stored.
 type Sampler interface {
 	// Fill appends steps that the store holds to serials, until there are count.
 	Fill(serials []int, count int, store *Store, rng *rand.Rand) []int
+	// Weigh sets the factor on each drawn step's gradient.
+	Weigh(serials []int, weights []float32)
+	// Report takes a drawn step's loss. It comes before the next Fill.
+	Report(serial int, loss float64)
+	// Write saves what the sampler has learnt, and Read restores that into a new one.
+	Write(w io.Writer) error
+	Read(r io.Reader, store *Store) error
 }
 
-// Chains draws a slot uniformly, and takes its step and those that follow at strides of ReturnSteps,
-// so that each starts where the last one's return ends. With a Length of 1 it is uniform sampling.
-//
-// Each step is at least ReturnSteps slots before the newest, so that its return cannot change any
-// more. The store's size must exceed ReturnSteps, and that many steps must have been stored.
-type Chains struct{ Length, ReturnSteps int }
+// Sampling is the settings that choose a sampler, and those that only it uses.
+type Sampling struct {
+	PriorityExponent   float64 `key:"priority_exponent" min:"0" max:"1" help:"a step is drawn in proportion to its last loss to this power; 0 draws uniformly"`
+	PriorityCorrection float64 `key:"priority_correction" min:"0" max:"1" help:"with priorities, the importance weights' β; 1 undoes their bias"`
+}
 
-// Fill implements Sampler. A chain wraps from the newest steps to the oldest, so that neither are drawn less.
-func (c Chains) Fill(serials []int, count int, store *Store, rng *rand.Rand) []int {
-	oldest, end := store.Window()
-	span := end - c.ReturnSteps - oldest + 1
-	// No two slots in a row lack a step, so this ends soon.
-	for len(serials) < count {
-		first := span - 1 - rng.IntN(span)
-		for i := range min(c.Length, count-len(serials)) {
-			if serial := oldest + (first+i*c.ReturnSteps)%span; store.Holds(serial) {
-				serials = append(serials, serial)
-			}
-		}
+// A SamplerKind is a sampler that has not been made yet.
+type SamplerKind struct {
+	StepBytes int // what it keeps for each step in the store
+	New       func(storeSize int, uniform Chains) Sampler
+}
+
+// Kind is the list of samplers.
+func (s Sampling) Kind() SamplerKind {
+	if s.PriorityExponent > 0 {
+		return SamplerKind{priorityBytes, func(size int, c Chains) Sampler { return NewPriorities(size, c.ReturnSteps, s) }}
 	}
-	return serials
+	return SamplerKind{0, func(_ int, c Chains) Sampler { return c }}
 }

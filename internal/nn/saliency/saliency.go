@@ -83,7 +83,7 @@ func (e *Explainer) gradientByLastLayer(last, gradients []float32) {
 func (e *Explainer) gradientByOutputs(outputs []float32) []float32 {
 	const nudge = 1.0 / 16
 	actions := e.shape.Actions
-	best, _ := nn.Best(e.head, outputs, actions)
+	best := nn.Greedy(e.head, outputs, make([]float32, actions))
 	advantage := func() float64 {
 		var sum float64
 		for action := range actions {

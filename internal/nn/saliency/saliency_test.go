@@ -34,7 +34,7 @@ func TestWithoutBiasesTheSharesAddUpToTheBackendsAdvantage(t *testing.T) {
 		}
 		for _, state := range states {
 			backend.NewActor().Outputs(state.Observation(), outputs)
-			_, advantage := nn.Best(head, outputs, shape.Actions)
+			advantage := head.Value(outputs, nn.Greedy(head, outputs, make([]float32, shape.Actions)))
 			for action := range shape.Actions {
 				advantage -= head.Value(outputs, action) / float32(shape.Actions)
 			}

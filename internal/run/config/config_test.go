@@ -18,7 +18,7 @@ func fromText(text string) (Config, error) {
 		return Config{}, err
 	}
 	c, err := Build(values)
-	return c, cmp.Or(err, c.CheckRewards(false))
+	return c, cmp.Or(err, c.CheckRewards())
 }
 
 const clean = "buffer_size = 400000\nhead = \"linear\"\ngame = \"space_invaders\"\nlearning_rate = 0.0001\n"

@@ -13,9 +13,9 @@ var negativeRewards = []string{
 	"boxing", "carnival", "double_dunk", "fishing_derby", "ice_hockey", "journey_escape", "pitfall", "pong", "private_eye", "skiing", "surround", "tennis",
 }
 
-// CheckRewards refuses to start the paper's head on a game that is known, or was seen, to take points away.
-func (c Config) CheckRewards(seenNegative bool) error {
-	if c.Head == nn.PaperHead && (seenNegative || slices.Contains(negativeRewards, c.Game)) {
+// CheckRewards refuses to start the paper's head on a game that is known to take points away.
+func (c Config) CheckRewards() error {
+	if c.Head == nn.PaperHead && slices.Contains(negativeRewards, c.Game) {
 		return fmt.Errorf("%s gives negative rewards, and the paper's head has no negative Q-values: use --head linear", c.Game)
 	}
 	return nil

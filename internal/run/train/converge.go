@@ -15,11 +15,11 @@ func (r *run) logNetwork() error {
 	if r.logs.LacksQ() {
 		return nil
 	}
-	p, err := findProbe(r.emulator, r.options.ROM)
+	states, err := r.fixedStates()
 	if err != nil {
 		return err
 	}
-	r.logs.Q(r.agent.Values(p.states))
+	r.logs.Q(r.agent.Values(states))
 	return nil
 }
 

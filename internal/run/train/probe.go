@@ -17,57 +17,47 @@ const probeGapSteps = len(env.Observation{})
 // probeProtocol is the random play that the fixed states come from. Changing it changes every q_rate.
 var probeProtocol = eval.Protocol{MaxNoopFrames: 30, AutoServe: true, MaxFrames: 18_000}
 
-// A probe is what a little random play shows of a game. It depends on the ROM alone, and comes from
-// an emulator of its own, so that measuring changes nothing in a run.
-type probe struct {
-	romMD5            string
-	states            []env.Observation // whose Q-values a run records
-	sawNegativeReward bool
-}
-
 // latestProbe spares a sweep from playing the same games again for each run.
 var latestProbe struct {
 	sync.Mutex
-	probe
+	romMD5 string
+	states []env.Observation
 }
 
-// findProbe returns the probe of an emulator's game, whose ROM is at the given path.
-func findProbe(of *ale.Emulator, rom string) (_ probe, err error) {
+// fixedStates are those whose Q-values a run records. They depend on the ROM alone, and come from an
+// emulator of their own, so that measuring changes nothing in the run.
+func (r *run) fixedStates() ([]env.Observation, error) {
 	latestProbe.Lock()
 	defer latestProbe.Unlock()
-	if latestProbe.romMD5 != of.MD5() {
-		latestProbe.probe, err = playProbe(rom, of.Game())
+	if latestProbe.romMD5 != r.emulator.MD5() {
+		states, err := playProbe(r.options.ROM, r.config.Game)
+		if err != nil {
+			return nil, err
+		}
+		latestProbe.romMD5, latestProbe.states = r.emulator.MD5(), states
 	}
-	return latestProbe.probe, err
+	return latestProbe.states, nil
 }
 
-func playProbe(rom, game string) (probe, error) {
+func playProbe(rom, game string) ([]env.Observation, error) {
 	emulator, err := ale.Open(game, ale.WithROM(rom))
 	if err != nil {
-		return probe{}, err
+		return nil, err
 	}
 	defer emulator.Close()
 	player, err := eval.NewPlayer(emulator, nil, probeProtocol)
-	if err != nil {
-		return probe{}, err
-	}
-	p := probe{romMD5: emulator.MD5(), states: make([]env.Observation, 0, probeStates)}
-	games := 0
-	for moves := 1; len(p.states) < probeStates; moves++ {
+	states := make([]env.Observation, 0, probeStates)
+	for games, moves := 0, 1; len(states) < probeStates && err == nil; moves++ {
 		if !player.Env().Playing() {
-			if err := player.Start(games); err != nil {
-				return probe{}, err
-			}
+			err = player.Start(games)
 			games++
 		}
-		move, err := player.Move()
-		if err != nil {
-			return probe{}, err
+		if err == nil {
+			_, err = player.Move()
 		}
-		p.sawNegativeReward = p.sawNegativeReward || move.Reward < 0
 		if moves%probeGapSteps == 0 {
-			p.states = append(p.states, *player.Env().Observation())
+			states = append(states, *player.Env().Observation())
 		}
 	}
-	return p, nil
+	return states, err
 }

@@ -35,11 +35,7 @@ func checkStart(path string, c config.Config, emulator *ale.Emulator, o Options)
 		return fmt.Errorf("the run needs about %.0f MB of disk, since a new checkpoint is written beside the last, and %s has %.0f MB free: "+
 			"free some space, choose another --out, lower buffer_size, or take fewer snapshots", float64(need)/1e6, path, float64(free)/1e6)
 	}
-	p, err := findProbe(emulator, o.ROM)
-	if err != nil {
-		return err
-	}
-	return c.CheckRewards(p.sawNegativeReward)
+	return nil
 }
 
 func newManifest(emulator *ale.Emulator, o Options) (manifest rundir.Manifest, err error) {

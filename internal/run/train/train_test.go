@@ -175,7 +175,7 @@ func TestTheFixedStatesNeverChange(t *testing.T) {
 	defer func(few int) { probeStates = few }(probeStates)
 	probeStates = 256
 	sum, distinct := sha256.New(), map[env.Observation]bool{}
-	for _, state := range testkit.Must(playProbe("", "breakout"))(t).states {
+	for _, state := range testkit.Must(playProbe("", "breakout"))(t) {
 		distinct[state] = true
 		for _, frame := range state {
 			sum.Write(frame[:])

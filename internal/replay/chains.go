@@ -1,0 +1,42 @@
+package replay
+
+import (
+	"io"
+	"math/rand/v2"
+)
+
+// Chains draws a slot uniformly, and takes its step and those that follow at strides of ReturnSteps,
+// so that each starts where the last one's return ends. With a Length of 1 it is uniform sampling.
+type Chains struct{ Length, ReturnSteps int }
+
+// Fill implements Sampler. A chain wraps from the newest steps to the oldest, so that neither are drawn less.
+func (c Chains) Fill(serials []int, count int, store *Store, rng *rand.Rand) []int {
+	oldest, end := store.Window()
+	span := end - c.ReturnSteps - oldest + 1
+	// No two slots in a row lack a step, so this ends soon.
+	for len(serials) < count {
+		first := span - 1 - rng.IntN(span)
+		for i := range min(c.Length, count-len(serials)) {
+			if serial := oldest + (first+i*c.ReturnSteps)%span; store.Holds(serial) {
+				serials = append(serials, serial)
+			}
+		}
+	}
+	return serials
+}
+
+// Weigh implements Sampler.
+func (Chains) Weigh(_ []int, weights []float32) {
+	for i := range weights {
+		weights[i] = 1
+	}
+}
+
+// Report implements Sampler.
+func (Chains) Report(int, float64) {}
+
+// Write implements Sampler.
+func (Chains) Write(io.Writer) error { return nil }
+
+// Read implements Sampler.
+func (Chains) Read(io.Reader, *Store) error { return nil }
