@@ -8,7 +8,7 @@ PYTHON  := $(TOOLS)/peers/bin/python
 FUZZTIME ?= 2m
 
 .PHONY: build headless viewer setup run watch install dist clean
-.PHONY: test lint test-race test-slurm fuzz bench parity peers window-packages test-packages
+.PHONY: test lint test-race test-slurm fuzz bench figures parity peers window-packages test-packages
 
 build: headless
 	@$(MAKE) -s viewer || echo "Built without the window; docs/install.md lists the packages that it needs." >&2
@@ -74,6 +74,10 @@ test-slurm: setup
 
 fuzz: setup
 	scripts/fuzz $(FUZZTIME)
+
+figures: headless
+	bin/breakout report results/appendix-f
+	bin/breakout report results/appendix-f results/appendix-f-wide --out results/appendix-f-wide/report.html
 
 peers: setup
 	scripts/need-conda $(TOOLS)/peers python=3.11 ale-py=0.9.0 stable-baselines3 pytorch-cpu gymnasium py-opencv tensorboard safetensors onnxruntime onnx

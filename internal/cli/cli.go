@@ -27,6 +27,16 @@ const (
 
 // Main runs the breakout command and returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
+	// The heap is mostly weights and replay, which hold no pointers and are cheap to collect. Go's
+	// default would let garbage grow as large again.
+	const garbagePercent = 20
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(garbagePercent)
+	}
+	return execute(rootCommand(args), args, stdout, stderr)
+}
+
+func rootCommand(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "breakout",
 		Short: "Train, score and watch a Double DQN agent on Atari Breakout",
@@ -36,16 +46,10 @@ func Main(args []string, stdout, stderr io.Writer) int {
   breakout watch runs/first`,
 		Version: machine.Version(),
 	}
-	// The heap is mostly weights and replay, which hold no pointers and are cheap to collect. Go's
-	// default would let garbage grow as large again.
-	const garbagePercent = 20
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(garbagePercent)
-	}
 	cobra.EnableCommandSorting = false
 	root.AddCommand(setupCommand(), trainCommand(), evalCommand(), compareCommand(), watchCommand(args, nil), recordCommand(),
 		exportCommand(), reportCommand(), sweepCommand(), theoryCommand(), doctorCommand(), versionCommand())
-	return execute(root, args, stdout, stderr)
+	return root
 }
 
 // failure is an error in doing the work. Any other error is one of usage.

@@ -137,15 +137,20 @@ func configFlags(cmd *cobra.Command) func() (givenSettings, error) {
 				return given, usage(err)
 			}
 		}
-		given.flags = config.Values{}
-		flags.Visit(func(f *pflag.Flag) {
-			if key, err := config.Key(f.Name); err == nil {
-				given.flags[key] = f.Value.String()
-			}
-		})
+		given.flags = flagValues(cmd)
 		warn(cmd, install.GameNotes(given.merged()["game"])...)
 		return given, nil
 	}
+}
+
+func flagValues(cmd *cobra.Command) config.Values {
+	values := config.Values{}
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		if key, err := config.Key(f.Name); err == nil {
+			values[key] = f.Value.String()
+		}
+	})
+	return values
 }
 
 // givenSettings are the values of --config and of the other flags.

@@ -27,10 +27,10 @@ func (c Config) Onward(episodesDone int) Config {
 func FineTuning(head string) Config {
 	c := Default()
 	c.BufferSize = c.Episodes * c.EpisodeSteps
-	c.LearningRate = 1e-5
+	c.LearningRate = 3e-6
 	c.UpdatePeriodSteps, c.TargetPeriodSteps = 16, 256
 	c.AverageCopies = 200
-	c.EpsilonStart = c.EpsilonEnd
+	c.EpsilonStart, c.EpsilonEnd = 0.05, 0.05 // with fewer mistakes to recover from, it forgets how
 	c.Patience = 0
 	c.MaxGameFrames = 18_000
 	c.TestProtocol = "nature"
