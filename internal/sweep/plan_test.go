@@ -52,6 +52,20 @@ func TestAGridMayHaveItsOwnCountOfSeeds(t *testing.T) {
 	}
 }
 
+func TestEachOuterLoopOfAlgorithm1LearnsFromItsOwnNewSamples(t *testing.T) {
+	seeds := map[int]int{}
+	for _, job := range jobsOf(t, "algorithm-1") {
+		c := job.Config
+		seeds[c.BufferSize]++
+		if n := c.BufferSize; c.EpisodeSteps != n || c.UpdatePeriodSteps != n || c.TargetPeriodSteps != n || c.Episodes != 200 || c.Patience != 0 || c.Optimizer != "heavy-ball" {
+			t.Errorf("%s is not Algorithm 1", job.Name())
+		}
+	}
+	if !maps.Equal(seeds, map[int]int{500: 5, 1000: 5, 2000: 10, 4000: 5, 8000: 5}) {
+		t.Errorf("the seeds by N are %v", seeds)
+	}
+}
+
 func TestThePublishedRunsArePartOfAppendixF(t *testing.T) {
 	const dir = "../../results/appendix-f"
 	rows := testkit.Must(ledger.ReadPath(dir))(t)

@@ -65,7 +65,11 @@ var presets = map[string]func(*Config){
 		c.UpdatesPerPeriod = 500
 		c.Target = "max"
 		c.Loss = "squared"
-		c.Optimizer, c.LearningRate = "heavy-ball", 0.03
+		c.Optimizer, c.LearningRate = "heavy-ball", 0.15
+		// Equal gains make this plain heavy ball on an input in which what moves is that much brighter.
+		c.MotionGain, c.MotionRateGain = 16, 16
+		c.EpsilonEnd, c.EpsilonEpisodes = 0.05, 30
+		c.Patience = 0
 	},
 	"strong": func(c *Config) {
 		c.Head, c.HeadWidth = nn.CategoricalHead, 256
