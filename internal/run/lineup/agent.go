@@ -70,8 +70,8 @@ func (a *Agent) open(name string) (err error) {
 
 // modelFile finds the file that a name stands for. If there is none, loading says so.
 func modelFile(name string) (string, error) {
-	info, err := os.Stat(name)
-	if err == nil && !info.IsDir() {
+	info, _ := os.Stat(name)
+	if info != nil && !info.IsDir() {
 		return name, nil
 	}
 	own := filepath.Join(name, rundir.ModelFile)
@@ -84,7 +84,7 @@ func modelFile(name string) (string, error) {
 			return path, nil
 		}
 	}
-	if err != nil {
+	if info == nil {
 		return name, nil
 	}
 	return modelInFolder(name)

@@ -134,7 +134,7 @@ func (l *Lineup) CheckROM() error {
 		case l.asked.ROM == "":
 			return fmt.Errorf("%s was trained on the ROM with MD5 %s, and would play the one with %s: name with --rom the one that you mean", a.Name, a.Run.romMD5, rom.MD5)
 		default:
-			l.Agents[i].Warnings = append(a.Warnings, fmt.Sprintf("it was trained on another release of %s, with MD5 %s", l.Game, a.Run.romMD5))
+			l.Agents[i].Warnings = append(l.Agents[i].Warnings, fmt.Sprintf("it was trained on another release of %s, with MD5 %s", l.Game, a.Run.romMD5))
 		}
 	}
 	return nil
