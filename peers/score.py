@@ -14,6 +14,7 @@ gymnasium.register_envs(ale_py)
 PROTOCOLS = {
     "dqn-2015": (0.05, 0.0, 30, 18_000, False),
     "dopamine": (0.001, 0.25, 0, 108_000, False),
+    "dqn-zoo": (0.001, 0.0, 30, 108_000, False),
     "nature": (0.05, 0.0, 30, 18_000, True),
     "sticky": (0.001, 0.25, 0, 108_000, True),
 }
@@ -25,11 +26,12 @@ def play(path: str, protocol: str, games: int, seed: int) -> list[int]:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     network = onnxruntime.InferenceSession(path, options)
-    game = network.get_modelmeta().custom_metadata_map["game"].title().replace("_", "")
+    metadata = network.get_modelmeta().custom_metadata_map
+    game, frame_skip = metadata["game"].title().replace("_", ""), int(metadata.get("frame_skip", 4))
     env = gymnasium.make(
         f"ALE/{game}-v5", frameskip=1, repeat_action_probability=sticky, max_num_frames_per_episode=cap
     )
-    env = gymnasium.wrappers.FrameStackObservation(gymnasium.wrappers.AtariPreprocessing(env, noop_max=noop_max), 4)
+    env = gymnasium.wrappers.FrameStackObservation(gymnasium.wrappers.AtariPreprocessing(env, noop_max, frame_skip), 4)
     auto_serve &= "FIRE" in env.unwrapped.get_action_meanings()
     rng = np.random.default_rng(seed)
 

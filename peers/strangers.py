@@ -37,12 +37,14 @@ def sequential_dqn() -> nn.Module:
 
 def playable(folder: Path) -> dict[Path, Values]:
     """Each file, with the function that gives its Q-values in PyTorch."""
-    network = sequential_dqn()
+    network = sequential_dqn().half()
+    torch.save(network.state_dict(), folder / "half.pt")
+    network.float()
     torch.save(network.state_dict(), folder / "dqn.cleanrl_model")
     save_file(network.state_dict(), folder / "bare.safetensors")
     network.to(memory_format=torch.channels_last)
     torch.save({"model": network.state_dict(), "step": 7}, folder / "channels-last.pt", pickle_protocol=4)
-    names = ("dqn.cleanrl_model", "bare.safetensors", "channels-last.pt")
+    names = ("half.pt", "dqn.cleanrl_model", "bare.safetensors", "channels-last.pt")
     files: dict[Path, Values] = {folder / name: lambda frames: network["network"](frames / 255) for name in names}
     files[folder / "sb3.zip"] = save_dqn(folder / "sb3.zip")
     files[folder / "sb3-deeper.zip"] = save_dqn(folder / "sb3-deeper.zip", net_arch=[512])
@@ -56,15 +58,13 @@ def unplayable(folder: Path) -> dict[Path, str]:
     save_dqn(folder / "unstacked.zip", frames=1)
     save_dqn(folder / "tanh.zip", net_arch=[512], activation_fn=nn.Tanh)
     torch.save(sequential_dqn(), folder / "whole.pt")
-    torch.save(sequential_dqn().half().state_dict(), folder / "half.pt")
     torch.save(sequential_dqn().state_dict(), folder / "old.pt", _use_new_zipfile_serialization=False)
     causes = {
         "ppo.zip": "PPO",
         "mlp.zip": "MlpPolicy",
-        "unstacked.zip": "[32 1 8 8]",
+        "unstacked.zip": "stack of 1 frame",
         "tanh.zip": "Tanh",
         "whole.pt": "state_dict",
-        "half.pt": "float32",
         "old.pt": "before 1.6",
     }
     return {folder / name: cause for name, cause in causes.items()}

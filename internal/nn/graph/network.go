@@ -81,7 +81,11 @@ func outputLayer(x *G.Node, weights G.Nodes) *G.Node {
 	return x
 }
 
-func dense(x, w *G.Node) *G.Node { return G.Must(G.Mul(x, G.Must(G.Transpose(w)))) }
+// dense is x·wᵀ. Only the batched product can leave the transposing to BLAS, which needs no copy of w.
+func dense(x, w *G.Node) *G.Node {
+	rows, in, out := x.Shape()[0], w.Shape()[1], w.Shape()[0]
+	return reshape(G.Must(G.BatchedMatMul(reshape(x, 1, rows, in), reshape(w, 1, out, in), false, true)), rows, out)
+}
 
 // relu has the derivative 0 at 0, as in PyTorch. Gorgonia's Rectify has 1 there, and a black patch
 // with a zero bias lands exactly on 0.
