@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,14 +28,12 @@ type exported struct {
 }
 
 func (e exported) String() string {
-	text := fmt.Sprintf("Wrote %s: the %s head, for %s with %d actions", e.Out, e.Head, e.Game, e.Actions)
-	for _, assumption := range e.Assumptions {
-		text += "\nAssumed: " + assumption
-	}
-	for _, warning := range e.Warnings {
-		text += "\nWarning: " + warning
-	}
-	return text
+	return fmt.Sprintf("Wrote %s: the %s head, for %s with %d actions", e.Out, e.Head, e.Game, e.Actions) +
+		labelledLines("Assumed: ", e.Assumptions) + labelledLines("Warning: ", e.Warnings)
+}
+
+func labelledLines(label string, lines []string) string {
+	return strings.Join(append([]string{""}, lines...), "\n"+label)
 }
 
 func exportCommand() *cobra.Command {

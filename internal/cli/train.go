@@ -133,9 +133,7 @@ func emitRun(cmd *cobra.Command, path string, r *rundir.Result) error {
 		}
 		if r.InitTest != nil {
 			text += fmt.Sprintf("\nBefore:   the model of --init scores %.1f under the same test, and this run's %.1f", r.InitTest.Mean, r.Test.Mean)
-			for _, assumption := range r.InitTest.Assumptions {
-				text += "\nAssumed:  " + assumption
-			}
+			text += labelledLines("Assumed:  ", r.InitTest.Assumptions)
 		}
 		text += "\nRun:      " + path
 	} else {

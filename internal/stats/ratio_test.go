@@ -6,6 +6,13 @@ import (
 	"testing"
 )
 
+func sketchDistance(a, b *Sketch) (length float64) {
+	for i := range a {
+		length = math.Hypot(length, float64(a[i])-float64(b[i]))
+	}
+	return length
+}
+
 // distancesFromLast sketches weights that move by step(t) along one direction, or along a new one each time.
 func distancesFromLast(episodes int, walk bool, step func(t int) float64) []float64 {
 	weights, sketches := make([]float32, 10_000), make([]Sketch, episodes+1)
@@ -22,7 +29,7 @@ func distancesFromLast(episodes int, walk bool, step func(t int) float64) []floa
 	}
 	var distances []float64
 	for i := range episodes {
-		distances = append(distances, sketches[i].Distance(&sketches[episodes]))
+		distances = append(distances, sketchDistance(&sketches[i], &sketches[episodes]))
 	}
 	return distances
 }
@@ -30,7 +37,7 @@ func distancesFromLast(episodes int, walk bool, step func(t int) float64) []floa
 func TestAPlantedRateAndBothNullsAreFound(t *testing.T) {
 	drift, walk := PlainRateNulls(200)
 	even := func(int) float64 { return 1 }
-	fitted, _ := FitRatio(distancesFromLast(200, false, func(t int) float64 { return math.Pow(0.95, float64(t)) }))
+	fitted := FitRatio(distancesFromLast(200, false, func(t int) float64 { return math.Pow(0.95, float64(t)) }))
 	for name, c := range map[string][3]float64{
 		"decay":           {fitted, 0.95, 0.004},
 		"drift":           {PlainRate(distancesFromLast(200, false, even)), drift, 1e-5},
@@ -41,7 +48,7 @@ func TestAPlantedRateAndBothNullsAreFound(t *testing.T) {
 			t.Errorf("%s: got %.5f, want %.5f", name, c[0], c[1])
 		}
 	}
-	if _, ok := FitRatio([]float64{2, 1, 0}); ok {
+	if !math.IsNaN(FitRatio([]float64{2, 1, 0})) {
 		t.Error("two points gave a rate")
 	}
 }
@@ -52,7 +59,7 @@ func TestASketchKeepsLengths(t *testing.T) {
 		weights[i] = 1 // all alike, which a sketch without random signs would get wrong
 	}
 	var s Sketch
-	if s.Take(weights); math.Abs(s.Distance(new(Sketch))-1000) > 40 {
-		t.Errorf("the length is %.0f, want 1000", s.Distance(new(Sketch)))
+	if s.Take(weights); math.Abs(sketchDistance(&s, new(Sketch))-1000) > 40 {
+		t.Errorf("the length is %.0f, want 1000", sketchDistance(&s, new(Sketch)))
 	}
 }

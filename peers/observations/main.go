@@ -37,11 +37,8 @@ func main() {
 				step = must(e.Step(rng.IntN(4)))
 			}
 			_, q := policy.Best(e.Observation())
-			for _, field := range []any{step.Frame == 0, step.Done(), uint8(step.Action), q} {
+			for _, field := range []any{step.Frame == 0, step.Done(), uint8(step.Action), q, e.Observation()} {
 				check(binary.Write(os.Stdout, binary.LittleEndian, field))
-			}
-			for _, frame := range e.Observation() {
-				must(os.Stdout.Write(frame[:]))
 			}
 		}
 	}

@@ -51,7 +51,7 @@ type calibrationCase struct {
 }
 
 var calibrationCases = []calibrationCase{
-	{"Slow decay, 200 loops", "η", []float64{0.03, 0.1, 0.3, 1, 3}, slowTrial, ratio},
+	{"Slow decay, 200 loops", "η", []float64{0.03, 0.1, 0.3, 1, 3}, slowTrial, stats.FitRatio},
 	{"Quick decay, 6 loops", "γ", []float64{0.3, 0.5, 0.7, 0.9}, quickTrial, earlyRate},
 }
 

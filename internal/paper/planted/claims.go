@@ -22,14 +22,7 @@ const (
 	distanceAxis = "distance from W*"
 )
 
-func ratio(distances []float64) float64 {
-	if r, ok := stats.FitRatio(distances); ok {
-		return r
-	}
-	return math.NaN()
-}
-
-func earlyRate(errors []float64) float64 { return ratio(errors[:min(decayLoops+1, len(errors))]) }
+func earlyRate(d []float64) float64 { return stats.FitRatio(d[:min(decayLoops+1, len(d))]) }
 
 func finalError(o outcome) float64 { return distance(&o.path[len(o.path)-1], &o.best) }
 

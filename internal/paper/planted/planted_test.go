@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/breakout/breakout/internal/stats"
 )
 
 func TestTheGradientMatchesFiniteDifferences(t *testing.T) {
@@ -40,7 +42,7 @@ func TestTheFittedRatesFindASlowDecayThatTheLastDistanceMisses(t *testing.T) {
 	trial := slowTrial(0.03)
 	trial.samples = 2000
 	o := outcome{p, trial.run(p, rng)}
-	truth, got := ratio(o.errors()), o.measures()
+	truth, got := stats.FitRatio(o.errors()), o.measures()
 	if math.Abs(got[0]-truth) > 0.003 || math.Abs(got[1]-truth) > 0.003 || truth-got[2] < 0.01 {
 		t.Errorf("the true rate is %.4f, and %v give %.4f", truth, measureNames, got)
 	}
