@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -17,15 +18,20 @@ import (
 	"github.com/breakout/breakout/internal/testkit"
 )
 
-// startDisplay starts Xvfb for this test's commands, and returns the file that holds its screen.
-func startDisplay(t *testing.T, options ...string) string {
+// startDisplay starts Xvfb for all of this test's commands.
+func startDisplay(t *testing.T, options ...string) {
+	display, _ := startXvfb(t, options...)
+	t.Setenv("DISPLAY", display)
+}
+
+// startXvfb returns the display's name, and the file that holds its screen.
+func startXvfb(t *testing.T, options ...string) (display, screen string) {
 	dir := t.TempDir()
 	server := exec.Command("Xvfb", append([]string{"-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", "-noreset", "-fbdir", dir}, options...)...)
 	number := testkit.Must(server.StdoutPipe())(t)
 	testkit.Check(t, server.Start())
 	t.Cleanup(func() { _, _ = server.Process.Signal(syscall.SIGTERM), server.Wait() })
-	t.Setenv("DISPLAY", ":"+strings.TrimSpace(testkit.Must(bufio.NewReader(number).ReadString('\n'))(t)))
-	return filepath.Join(dir, "Xvfb_screen0")
+	return ":" + strings.TrimSpace(testkit.Must(bufio.NewReader(number).ReadString('\n'))(t)), filepath.Join(dir, "Xvfb_screen0")
 }
 
 // A window is a running watch command, and the screen that it is on.
@@ -33,24 +39,33 @@ type window struct {
 	*testing.T
 	watch  *exec.Cmd
 	output bytes.Buffer
+	env    []string
 	screen string
 	shown  []byte
 }
 
 func openWindow(t *testing.T, args ...string) *window {
-	w := &window{T: t, screen: startDisplay(t)}
+	t.Parallel() // these tests mostly wait
+	display, screen := startXvfb(t)
+	w := &window{T: t, screen: screen, env: append(os.Environ(), "DISPLAY="+display)}
 	w.watch = breakout(t, append([]string{"watch"}, args...)...)
-	w.watch.Stdout = &w.output
+	w.watch.Env, w.watch.Stdout = w.env, &w.output
 	testkit.Check(t, w.watch.Start())
 	eventually(t, "the window has the focus", func() bool {
-		return exec.Command("xdotool", "search", "--onlyvisible", "--name", "^breakout$", "windowfocus").Run() == nil
+		return w.xdotool("search", "--onlyvisible", "--name", "^breakout$", "windowfocus") == nil
 	})
 	w.changed()
 	return w
 }
 
+func (w *window) xdotool(args ...string) error {
+	cmd := exec.Command("xdotool", args...)
+	cmd.Env = w.env
+	return cmd.Run()
+}
+
 func (w *window) press(key string) {
-	testkit.Check(w.T, exec.Command("xdotool", "keydown", key, "sleep", "0.3", "keyup", key, "sleep", "0.1").Run())
+	testkit.Check(w.T, w.xdotool("keydown", key, "sleep", "0.3", "keyup", key, "sleep", "0.1"))
 }
 
 func (w *window) changed() bool {
@@ -77,9 +92,9 @@ func (w *window) settle() []byte {
 // pressForChange holds a key until it has shown, as a busy machine can miss a short press.
 func (w *window) pressForChange(key string) {
 	w.changed()
-	testkit.Check(w.T, exec.Command("xdotool", "keydown", key).Run())
+	testkit.Check(w.T, w.xdotool("keydown", key))
 	eventually(w.T, key+" changes the picture", w.changed)
-	testkit.Check(w.T, exec.Command("xdotool", "sleep", "0.3", "keyup", key).Run())
+	testkit.Check(w.T, w.xdotool("sleep", "0.3", "keyup", key))
 }
 
 func (w *window) returnsTo(want []byte) {

@@ -5,9 +5,11 @@
 package window
 
 import (
+	"bytes"
 	"errors"
 	"image"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -31,7 +33,8 @@ func Run(title string, tick func(pressed, held []string) (*image.RGBA, error)) e
 	// Any smaller, and the text could not be read.
 	ebiten.SetWindowSizeLimits(min(opening.X, size.X*2/3), min(opening.Y, size.Y*2/3), -1, -1)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
-	return ebiten.RunGame(&game{tick, first, size})
+	ebiten.SetScreenClearedEveryFrame(false)
+	return ebiten.RunGame(&game{tick: tick, picture: first, size: size})
 }
 
 // fitted shrinks a size that the monitor cannot hold.
@@ -50,6 +53,8 @@ type game struct {
 	tick    func(pressed, held []string) (*image.RGBA, error)
 	picture *image.RGBA
 	size    image.Point
+	drawn   []byte
+	drawnAt time.Time
 }
 
 func (g *game) Update() error {
@@ -66,7 +71,14 @@ func (g *game) Update() error {
 	return nil
 }
 
-func (g *game) Draw(screen *ebiten.Image) { screen.WritePixels(g.picture.Pix) }
+// Draw rests while the picture is still, since without a GPU drawing takes a whole core. It still
+// draws once a second, in case another window has covered this one.
+func (g *game) Draw(screen *ebiten.Image) {
+	if !bytes.Equal(g.drawn, g.picture.Pix) || time.Since(g.drawnAt) > time.Second {
+		g.drawn, g.drawnAt = append(g.drawn[:0], g.picture.Pix...), time.Now()
+		screen.WritePixels(g.drawn)
+	}
+}
 
 func (g *game) Layout(int, int) (width, height int) { return g.size.X, g.size.Y }
 
