@@ -78,6 +78,7 @@ fuzz: setup
 figures: headless
 	bin/breakout report results/appendix-f
 	bin/breakout report results/appendix-f results/appendix-f-wide --out results/appendix-f-wide/report.html
+	for run in results/strong/seed-*; do bin/breakout report $$run --images; done
 
 peers: setup
 	scripts/need-conda $(TOOLS)/peers python=3.11 ale-py=0.9.0 stable-baselines3 pytorch-cpu gymnasium py-opencv tensorboard safetensors onnxruntime onnx
