@@ -81,8 +81,7 @@ func withCure(err error, cure string) error {
 func checkEmulator() (string, error) {
 	path, err := install.Library()
 	if err != nil {
-		_, noClient := install.CondaClient()
-		if noClient != nil {
+		if _, noClient := install.CondaClient(); noClient != nil {
 			err = withCure(err, noClient.Error())
 		}
 		return "", err

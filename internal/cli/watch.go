@@ -73,12 +73,10 @@ at its best; up to four play side by side. On a run that is still training, each
 		warn(cmd, viewer.Outcome().Warnings...)
 		viewer.Finished = func(game show.Outcome) error { return emit(cmd, game, game.String()) }
 		return window("breakout", func(pressed, held []string) (*image.RGBA, error) {
-			select {
-			case <-cmd.Context().Done():
+			if cmd.Context().Err() != nil {
 				return nil, nil // Ctrl-C closes the window like any other way
-			default:
-				return viewer.Tick(pressed, held)
 			}
+			return viewer.Tick(pressed, held)
 		})
 	})
 	return cmd

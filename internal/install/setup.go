@@ -63,7 +63,7 @@ func Setup(ctx context.Context, ownROMs string, progress io.Writer) error {
 		}
 	}
 	if ownROMs != "" {
-		return keepOwnROMs(home, ownROMs)
+		return keepROMs(home, ownROMs, true)
 	}
 	have, _ := Scan(romsIn(home)) // it may be empty
 	if !slices.ContainsFunc(fetchedGames(), func(game string) bool { return have[game].Data == nil }) {
@@ -166,31 +166,22 @@ func keepEmulator(home, prefix string) error {
 
 // keepFetchedROMs adds only the games that are missing, since the others may be the user's.
 func keepFetchedROMs(home, prefix string) error {
-	roms, err := Scan(filepath.Join(prefix, sitePackages, "atari_py", "atari_roms"))
-	if err != nil {
-		return err
-	}
-	have, _ := Scan(romsIn(home)) // it may be empty
-	for game, rom := range roms {
-		if have[game].Data != nil {
-			continue
-		}
-		if err := writeROM(filepath.Join(romsIn(home), rom.FileName()), rom); err != nil {
-			return err
-		}
-	}
-	return nil
+	return keepROMs(home, filepath.Join(prefix, sitePackages, "atari_py", "atari_roms"), false)
 }
 
-// keepOwnROMs sets aside the releases that it replaces, since a paused run may need one.
-func keepOwnROMs(home, source string) error {
+// keepROMs sets aside the releases that it replaces, since a paused run may need one.
+func keepROMs(home, source string, replace bool) error {
 	roms, err := Scan(source)
 	if err != nil {
 		return err
 	}
 	have, _ := Scan(romsIn(home)) // it may be empty
 	for game, rom := range roms {
-		if old, there := have[game]; there && old.MD5 != rom.MD5 {
+		old, there := have[game]
+		if there && !replace {
+			continue
+		}
+		if there && old.MD5 != rom.MD5 {
 			if err := writeROM(setAsidePath(home, old), old); err != nil {
 				return err
 			}

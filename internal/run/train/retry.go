@@ -68,7 +68,7 @@ func (r *run) noteForRetries(step env.Step) error {
 	switch {
 	case step.LifeLost:
 		return r.keepStart()
-	case !step.LifeLost && !step.Done() && r.Steps%markPeriodSteps == 0:
+	case !step.Done() && r.Steps%markPeriodSteps == 0:
 		mark, err := r.emulator.MarshalBinary()
 		t.Marks = keepLast(append(t.Marks, mark), maxMarks)
 		return err
