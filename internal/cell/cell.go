@@ -36,7 +36,7 @@ var Everywhere = func() (all Changes) {
 // Diff finds the places where two frames differ.
 func Diff(a, b *env.Frame) (changes Changes) {
 	if useAssembly {
-		diffAVX(&changes, a, b)
+		diffAsm(&changes, a, b)
 	} else {
 		diffGo(&changes, a, b)
 	}
@@ -54,7 +54,7 @@ func diffGo(changes *Changes, a, b *env.Frame) {
 // DiffPictures finds the places where two pictures differ.
 func DiffPictures(a, b *Picture) (changes Changes) {
 	if useAssembly {
-		diffPicturesAVX(&changes, a, b)
+		diffPicturesAsm(&changes, a, b)
 	} else {
 		diffPicturesGo(&changes, a, b)
 	}

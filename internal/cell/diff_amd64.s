@@ -45,13 +45,13 @@ line:                                    \
 	VZEROUPPER;                          \
 	RET
 
-TEXT ·diffAVX(SB), NOSPLIT, $0-24
+TEXT ·diffAsm(SB), NOSPLIT, $0-24
 	MOVQ changed+0(FP), CHANGED
 	MOVQ a+8(FP), FRAME_A
 	MOVQ b+16(FP), FRAME_B
 	EACH_LINE(SAME, const_Side*const_frameSide)
 
-TEXT ·diffPicturesAVX(SB), NOSPLIT, $0-24
+TEXT ·diffPicturesAsm(SB), NOSPLIT, $0-24
 	MOVQ changed+0(FP), CHANGED
 	MOVQ a+8(FP), FRAME_A
 	MOVQ b+16(FP), FRAME_B

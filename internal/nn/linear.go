@@ -24,7 +24,7 @@ func (h linear) Loss(outputs []float32, td TDTarget, gradient []float32) float64
 func temporalDifference[H Head](head H, outputs []float32, td TDTarget) (loss float64, byQ float32) {
 	target := td.Reward
 	if td.Next != nil {
-		target += td.Discount * head.Value(td.Next, td.NextAction)
+		target += float32(td.Discount * head.Value(td.Next, td.NextAction)) // the conversion keeps Arm from fusing the two steps
 	}
 	target -= td.Penalty
 

@@ -17,7 +17,7 @@ func ScaleMotion(values []float32, runLength int, gain float32) {
 			}
 			for frame := range History {
 				value := &group[frame*runLength+i]
-				*value += (gain - 1) * (*value - still)
+				*value += float32((gain - 1) * (*value - still)) // the conversion keeps Arm from fusing the two steps
 			}
 		}
 	}

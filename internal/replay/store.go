@@ -108,7 +108,7 @@ func (s *Store) Return(serial, n int, gamma float32) (reward, discount float32, 
 	discount = 1
 	for last = serial; ; last++ {
 		step := s.slot(last)
-		reward += discount * float32(step.reward)
+		reward += float32(discount * float32(step.reward)) // the conversion keeps Arm from fusing the two steps
 		discount *= gamma
 		if last-serial+1 == n || step.kind == terminal || !s.Holds(last+1) {
 			return reward, discount, last

@@ -75,7 +75,6 @@ func main() {
 		measureCommands(r)
 		measurePeer(r, "torch", tuned...)
 		subject.measure(r)
-		measureKernels(r)
 	}
 	fmt.Printf("%s, %d threads; medians of %d rounds; PyTorch on %s threads, %s\n", machine.CPU(), threads, *rounds, tuned[0], tuned[1])
 	fmt.Printf("Our agent is at step %d, with %.0f%% of its features live, and scores %s\n\n", halfWay, 100*median(r["live"]), r.text("score"))
@@ -112,11 +111,4 @@ func (r results) print() {
 	}
 	check(out.Flush())
 	fmt.Printf("\nThe bare emulator makes %s steps/s on %d threads; evaluation reaches %s of that.\n", r.text("emulator"), threads, r.ratio("eval", "emulator"))
-	if r["peak"] == nil {
-		return
-	}
-	fmt.Printf("One core's measured peak is %s GFLOP/s. The sparse kernels, counting no skipped zero, reach:\n", r.text("peak"))
-	for _, name := range []string{"Products", "Dots", "Outer"} {
-		fmt.Printf("  %-8s %s\n", name, r.ratio(name, "peak"))
-	}
 }

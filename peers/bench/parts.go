@@ -13,7 +13,6 @@ import (
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/nn/backends"
-	"github.com/breakout/breakout/internal/nn/fast/kernel"
 	"github.com/breakout/breakout/internal/run/rundir"
 )
 
@@ -126,39 +125,4 @@ func (s *subject) bareEmulator() (total float64) {
 	}
 	group.Wait()
 	return floats.Sum(rates[:])
-}
-
-// measureKernels runs the sparse routines at the size of one tap of the third convolution.
-func measureKernels(r results) {
-	if kernel.Path() == kernel.Portable {
-		return
-	}
-	const vectors = 600
-	rng := rand.New(rand.NewPCG(1, 1))
-	p := make([]float32, vectors*kernel.Wide)
-	ids := make([]uint32, vectors)
-	for i := range p {
-		p[i] = rng.Float32() - 0.7
-	}
-	for i := range ids {
-		ids[i] = uint32(i)
-	}
-	var x kernel.Sparse
-	x.Reset()
-	kernel.Rectify(&x, p, kernel.Wide)
-	w := make([]float32, kernel.Wide*kernel.Wide)
-	dx := make([]float32, len(x.Value))
-	sparse := len(x.Value) * kernel.Wide
-	gigaflops := func(multiplyAdds int, routine func()) float64 {
-		start := time.Now()
-		calls := 0
-		for ; time.Since(start) < 300*time.Millisecond; calls++ {
-			routine()
-		}
-		return 2 * float64(calls*multiplyAdds) / time.Since(start).Seconds() / 1e9
-	}
-	r.add("peak", gigaflops(kernel.Burn(10_000), func() { kernel.Burn(10_000) }))
-	r.add("Products", gigaflops(sparse, func() { kernel.Products(p, &x, ids, w, kernel.Wide, 0) }))
-	r.add("Dots", gigaflops(sparse, func() { kernel.Dots(dx, &x, ids, p, w, 0) }))
-	r.add("Outer", gigaflops(sparse, func() { kernel.Outer(w, &x, ids, p, kernel.Wide) }))
 }

@@ -46,7 +46,7 @@ term:                                        \
 	RET
 
 // y[i] = (first, or else y[i]) + Σ over f of p[index[f·rows+i] − base]
-TEXT ·gatherAVX(SB), NOSPLIT, $0-120
+TEXT ·gatherAsm(SB), NOSPLIT, $0-120
 	MOVQ  y_base+0(FP), DENSE
 	MOVQ  y_len+8(FP), ROWS_LEFT
 	MOVQ  first_base+24(FP), FIRST_ROW
@@ -72,7 +72,7 @@ with512:
 empty:
 	RET
 
-// In scatterAVX.
+// In scatterAsm.
 #define SO_FAR    R8  // what the picked row holds: itself, or ZERO_ROW if it is new
 #define ZERO_ROW  R9
 #define UNTOUCHED R12 // the first row that nothing has been added to
@@ -100,7 +100,7 @@ each:                             \
 GLOBL zeroRow<>(SB), RODATA|NOPTR, $(4*const_Wide)
 
 // dp[r] = Σ of dy[i] over the i with index[i] − base = r
-TEXT ·scatterAVX(SB), NOSPLIT, $0-88
+TEXT ·scatterAsm(SB), NOSPLIT, $0-88
 	MOVQ  dp_base+0(FP), MATRIX
 	MOVQ  dy_base+24(FP), DENSE
 	MOVQ  index_base+48(FP), INDEX

@@ -71,7 +71,7 @@ done:
 #define NUMBER   BX  // its number
 
 // Whether an id is new cannot be predicted, so this loop does not branch on it.
-TEXT ·numberAVX(SB), NOSPLIT, $0-128
+TEXT ·numberAsm(SB), NOSPLIT, $0-128
 	MOVQ numbers_base+0(FP), NUMBERS
 	MOVQ numbers_len+8(FP), IDS_LEFT
 	MOVQ idOf_base+24(FP), ID_OF

@@ -1,5 +1,6 @@
-// Package kernel holds the stateless float32 routines of the fast backend. Each has an AVX2/FMA
-// version and a portable twin; the noasm build tag selects the twins.
+// Package kernel holds the stateless float32 routines of the fast backend. Each has a version in
+// assembly, for AVX2 and for NEON, and a portable twin; the noasm build tag selects the twins. The
+// assembly versions round alike on all processors.
 //
 // Matrices are row-major, and their rows are Narrow or Wide floats long. The assembly trusts the
 // row numbers it is given. Every sum runs in the order of its inputs, so a row's result does not
@@ -19,10 +20,10 @@ const (
 // Portable is the Path of the Go twins.
 const Portable = "portable"
 
-// Path names the routines in use. Runs are bit-identical only on the same path.
+// Path names the routines in use.
 func Path() string {
 	if useAssembly {
-		return "avx2-fma"
+		return assemblyName
 	}
 	return Portable
 }
@@ -59,7 +60,7 @@ func Rectify(s *Sparse, y []float32, width int) {
 	s.Channel = slices.Grow(s.Channel, len(y))[:used+len(y)]
 	s.Value = slices.Grow(s.Value, len(y))[:used+len(y)]
 	if useAssembly {
-		rectifyAVX(s.Start[first:], s.Channel, s.Value, y, width, used)
+		rectifyAsm(s.Start[first:], s.Channel, s.Value, y, width, used)
 	} else {
 		rectifyGo(s.Start[first:], s.Channel, s.Value, y, width, used)
 	}
@@ -73,7 +74,7 @@ func Rectify(s *Sparse, y []float32, width int) {
 func Number(numbers, idOf, last, ids []uint32, stride, first, next int) int {
 	idOf = idOf[:next+len(numbers)]
 	if useAssembly {
-		return numberAVX(numbers, idOf, last, ids, stride, first, next)
+		return numberAsm(numbers, idOf, last, ids, stride, first, next)
 	}
 	return numberGo(numbers, idOf, last, ids, stride, first, next)
 }
@@ -86,7 +87,7 @@ const NextMatrix = -1
 func Products(p []float32, x *Sparse, ids []uint32, w []float32, width, ahead int) {
 	p = p[:len(ids)*width]
 	if useAssembly {
-		productsAVX(p, x, ids, w, width, ahead)
+		productsAsm(p, x, ids, w, width, ahead)
 	} else {
 		productsGo(p, x, ids, w, width, ahead)
 	}
@@ -97,7 +98,7 @@ func Products(p []float32, x *Sparse, ids []uint32, w []float32, width, ahead in
 func Gather(y, first, p []float32, index []uint32, base, fan, width int) {
 	index = index[:len(y)/width*fan]
 	if useAssembly {
-		gatherAVX(y, first, p, index, base, fan, width)
+		gatherAsm(y, first, p, index, base, fan, width)
 	} else {
 		gatherGo(y, first, p, index, base, fan, width)
 	}
@@ -108,7 +109,7 @@ func Gather(y, first, p []float32, index []uint32, base, fan, width int) {
 func Scatter(dp, dy []float32, index []uint32, base, width int) {
 	dy = dy[:len(index)*width]
 	if useAssembly {
-		scatterAVX(dp, dy, index, base, width)
+		scatterAsm(dp, dy, index, base, width)
 	} else {
 		scatterGo(dp, dy, index, base, width)
 	}
@@ -118,7 +119,7 @@ func Scatter(dp, dy []float32, index []uint32, base, width int) {
 func Outer(dw []float32, x *Sparse, ids []uint32, dp []float32, width int) {
 	dp = dp[:len(ids)*width]
 	if useAssembly {
-		outerAVX(dw, x, ids, dp, width)
+		outerAsm(dw, x, ids, dp, width)
 	} else {
 		outerGo(dw, x, ids, dp, width)
 	}
@@ -128,7 +129,7 @@ func Outer(dw []float32, x *Sparse, ids []uint32, dp []float32, width int) {
 func Dots(dx []float32, x *Sparse, ids []uint32, dp, w []float32, ahead int) {
 	dp = dp[:len(ids)*Wide]
 	if useAssembly {
-		dotsAVX(dx, x, ids, dp, w, ahead)
+		dotsAsm(dx, x, ids, dp, w, ahead)
 	} else {
 		dotsGo(dx, x, ids, dp, w, ahead)
 	}
@@ -145,7 +146,7 @@ type AdamStep struct {
 func Adam(w, m, v, g []float32, step *AdamStep) {
 	w, m, v = w[:len(g)], m[:len(g)], v[:len(g)]
 	if useAssembly {
-		adamAVX(w, m, v, g, step)
+		adamAsm(w, m, v, g, step)
 	} else {
 		adamGo(w, m, v, g, step)
 	}
@@ -155,17 +156,8 @@ func Adam(w, m, v, g []float32, step *AdamStep) {
 func HeavyBall(w, m, g []float32, rate, beta float32) {
 	w, m = w[:len(g)], m[:len(g)]
 	if useAssembly {
-		heavyBallAVX(w, m, g, rate, beta)
+		heavyBallAsm(w, m, g, rate, beta)
 	} else {
 		heavyBallGo(w, m, g, rate, beta)
 	}
-}
-
-// Burn runs nothing but multiply-adds and returns how many, to measure the CPU's peak.
-// It returns 0 on the portable path.
-func Burn(rounds int) int {
-	if !useAssembly {
-		return 0
-	}
-	return rounds * burnAVX(rounds)
 }

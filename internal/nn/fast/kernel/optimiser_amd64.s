@@ -72,7 +72,7 @@ test:                                       \
 	JLT          each
 
 // m = β₁·m + (1−β₁)·g;  v = β₂·v + (1−β₂)·g²;  w −= rate·m / (√v + floor);  g = 0
-TEXT ·adamAVX(SB), NOSPLIT, $8-104
+TEXT ·adamAsm(SB), NOSPLIT, $8-104
 	FLUSH_DENORMALS
 	MOVQ w_base+0(FP), WEIGHTS
 	MOVQ m_base+24(FP), MOMENTS
@@ -95,7 +95,7 @@ done:
 	RET
 
 // m = β·m + g;  w −= rate·m;  g = 0
-TEXT ·heavyBallAVX(SB), NOSPLIT, $8-80
+TEXT ·heavyBallAsm(SB), NOSPLIT, $8-80
 	FLUSH_DENORMALS
 	MOVQ         w_base+0(FP), WEIGHTS
 	MOVQ         m_base+24(FP), MOMENTS

@@ -13,8 +13,8 @@
 #define VALUES       R10 // Sparse.Value
 #define AHEAD        R13 // what to prefetch: a distance in floats, or an address
 
-#define STREAM_END R12 // in productsAVX: where prefetching stops
-#define D_VALUES   R12 // in dotsAVX: dx
+#define STREAM_END R12 // in productsAsm: where prefetching stops
+#define D_VALUES   R12 // in dotsAsm: dx
 
 // OPEN unpacks the Sparse at PICKED into STARTS (Start), CHANNELS (Channel) and VALUES (Value).
 #define OPEN                               \
@@ -115,7 +115,7 @@ last:                                                     \
 #define WIDE_MATRIX (4*const_Wide*const_Wide)
 
 // p[i] = Σ over the entries e of vector ids[i] of x.Value[e]·w[x.Channel[e]]
-TEXT ·productsAVX(SB), NOSPLIT, $0-96
+TEXT ·productsAsm(SB), NOSPLIT, $0-96
 	MOVQ  p_base+0(FP), DENSE
 	MOVQ  x+24(FP), PICKED
 	MOVQ  ids_base+32(FP), IDS
@@ -155,7 +155,7 @@ empty:
 	RET
 
 // dw[x.Channel[e]] += x.Value[e]·dp[i], for each entry e of each vector ids[i]
-TEXT ·outerAVX(SB), NOSPLIT, $0-88
+TEXT ·outerAsm(SB), NOSPLIT, $0-88
 	MOVQ  dw_base+0(FP), MATRIX
 	MOVQ  x+24(FP), PICKED
 	MOVQ  ids_base+32(FP), IDS
@@ -251,7 +251,7 @@ next:                                               \
 	RET
 
 // dx[e] += w[x.Channel[e]] · dp[i], for each entry e of each vector ids[i]
-TEXT ·dotsAVX(SB), NOSPLIT, $0-112
+TEXT ·dotsAsm(SB), NOSPLIT, $0-112
 	MOVQ  dx_base+0(FP), D_VALUES
 	MOVQ  x+24(FP), PICKED
 	MOVQ  ids_base+32(FP), IDS

@@ -1,8 +1,8 @@
-//go:build !amd64 || noasm
+//go:build !(amd64 || arm64) || noasm
 
 package cell
 
 const useAssembly = false
 
 // These names keep Diff and DiffPictures free of build tags.
-var diffAVX, diffPicturesAVX = diffGo, diffPicturesGo
+var diffAsm, diffPicturesAsm = diffGo, diffPicturesGo
