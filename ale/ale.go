@@ -177,7 +177,7 @@ func loadCure(err error) string {
 	if strings.Contains(err.Error(), "GLIBCXX") || strings.Contains(err.Error(), "CXXABI") {
 		return "this system's libstdc++ is too old: install conda-forge's libstdcxx, and put that environment's lib folder in LD_LIBRARY_PATH"
 	}
-	return "it must be ALE 0.9 or later, built with libstdc++"
+	return "it must be ALE 0.9 or later, built for this processor and with the C++ library that breakout was: libstdc++ on Linux, and libc++ on macOS"
 }
 
 func goBytes(bytes []C.uchar) []byte { return unsafe.Slice((*byte)(&bytes[0]), len(bytes)) }

@@ -104,8 +104,18 @@ void list(shim_choices &choices, const std::vector<unsigned> &values) {
 // The dynamic linker takes this empty method for the one that fills them. Where it does not, loading is only slower.
 extern "C" __attribute__((weak)) void _ZN3ale13PhosphorBlend18makeAveragePaletteEv(void *) {}
 
+// Each C++ library spells its own types in a symbol. libc++ is macOS's.
+#ifdef _LIBCPP_VERSION
+#define STRING "RKNSt3__112basic_stringIcNS1_11char_traitsIcEENS1_9allocatorIcEEEE"
+#define PATH "NSt3__14__fs10filesystem4pathE"
+#define BYTES "RNSt3__16vectorIhNS1_9allocatorIhEEEE"
+#define RETURNS_STRING ""
+#else
 #define STRING "RKNSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEEE"
 #define PATH "NSt10filesystem7__cxx114pathE"
+#define BYTES "RSt6vectorIhSaIhEE"
+#define RETURNS_STRING "B5cxx11"
+#endif
 #define METHOD "_ZN3ale12ALEInterface"
 #define CONST_METHOD "_ZNK3ale12ALEInterface"
 
@@ -129,11 +139,11 @@ char *shim_load(const char *path) {
     bind(library, ale.set_mode, METHOD "7setModeEj");
     bind(library, ale.set_difficulty, METHOD "13setDifficultyEj");
     bind(library, ale.screen, CONST_METHOD "9getScreenEv");
-    bind(library, ale.gray, CONST_METHOD "18getScreenGrayscaleERSt6vectorIhSaIhEE");
-    bind(library, ale.rgb, CONST_METHOD "12getScreenRGBERSt6vectorIhSaIhEE");
+    bind(library, ale.gray, CONST_METHOD "18getScreenGrayscaleE" BYTES);
+    bind(library, ale.rgb, CONST_METHOD "12getScreenRGBE" BYTES);
     bind(library, ale.clone_state, METHOD "10cloneStateEb");
     bind(library, ale.restore_state, METHOD "12restoreStateERKNS_8ALEStateE");
-    bind(library, ale.serialize, "_ZN3ale8ALEState9serializeB5cxx11Ev");
+    bind(library, ale.serialize, "_ZN3ale8ALEState9serialize" RETURNS_STRING "Ev");
     bind(library, ale.deserialize, "_ZN3ale8ALEStateC1E" STRING);
     // From 0.10 on, act takes the paddle's strength too. Before, that register is ignored.
     const char *act = METHOD "3actENS_6ActionEf";

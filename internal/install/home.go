@@ -2,7 +2,6 @@
 package install
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -31,31 +30,9 @@ func Home() (string, error) {
 }
 
 // EmulatorDir holds the emulator's lib and include folders.
-func EmulatorDir(home string) string { return filepath.Join(home, "ale", EmulatorVersion) }
-
-// The library searches three folders above its own for what it links to. At this depth that is home.
-func libraryIn(home string) string { return filepath.Join(EmulatorDir(home), "lib", "libale.so") }
+func EmulatorDir(home string) string { return filepath.Join(home, emulator.dir) }
 
 func romsIn(home string) string { return filepath.Join(home, "roms") }
 
 // Library returns the path of the emulator's shared library.
-func Library() (string, error) {
-	if own := os.Getenv(LibraryVariable); own != "" {
-		if info, err := os.Stat(own); err != nil || !info.Mode().IsRegular() {
-			return "", fmt.Errorf("%s is %s, which is not a file: point it at libale.so, or unset it", LibraryVariable, own)
-		}
-		return filepath.Abs(own)
-	}
-	home, err := Home()
-	if err != nil {
-		return "", err
-	}
-	// Loading a cut library would crash the process, so it is checked every time.
-	switch err := checkLibrary(libraryIn(home)); {
-	case errors.Is(err, os.ErrNotExist):
-		return "", fmt.Errorf("the emulator is not installed in %s: run `breakout setup`", home)
-	case err != nil:
-		return "", fmt.Errorf("%w: run `breakout setup` to replace it", err)
-	}
-	return libraryIn(home), nil
-}
+func Library() (string, error) { return emulator.path() }

@@ -62,6 +62,26 @@ func TestSetupRefusesAnEmulatorWithAnotherChecksum(t *testing.T) {
 	testkit.Refused(t, err, "not installed", "breakout setup")
 }
 
+func TestSetupFetchesEachSystemsOwnEmulatorAndTheSameROMs(t *testing.T) {
+	roms := testkit.Must(install.ROMsDir())(t)
+	for system, want := range map[string]string{"linux/arm64": "linux-aarch64 libale.so", "darwin/arm64": "osx-arm64 libale.dylib"} {
+		install.PretendSystem(t, system)
+		withClient(t, `site=$4/lib/python3.9/site-packages; mkdir -p "$4/include" "$site/ale_py" "$site/atari_py"
+			for name in libale.so libale.dylib; do printf '%s %s' "$CONDA_SUBDIR" $name >"$site/ale_py/$name"; done
+			[ "$CONDA_SUBDIR" != linux-64 ] || cp -R '`+roms+`' "$site/atari_py/atari_roms"`)
+		testkit.Check(t, install.Setup(t.Context(), "", io.Discard))
+		library := testkit.Must(install.Library())(t)
+		if got := string(testkit.Read(t, library)); got != want || len(rom(t, "pong")) == 0 {
+			t.Errorf("%s got %s", system, got)
+		}
+		testkit.Check(t, os.Truncate(library, 3))
+		_, err := install.Library()
+		testkit.Refused(t, err, "checksum", "breakout setup")
+	}
+	install.PretendSystem(t, "linux/riscv64")
+	testkit.Refused(t, install.Setup(t.Context(), "", io.Discard), "build it yourself", install.LibraryVariable)
+}
+
 func TestSetupPassesOnWhatTheClientSaid(t *testing.T) {
 	withClient(t, "echo no route; exit 1")
 	testkit.Refused(t, install.Setup(t.Context(), "", io.Discard), "no route", "check the network")

@@ -1,16 +1,14 @@
 package install
 
 import (
-	"strings"
 	"testing"
 )
 
-func TestOtherSystemsGetAdviceThatCanWork(t *testing.T) {
-	for system, want := range map[[2]string]string{{"darwin", "arm64"}: "virtual machine", {"linux", "arm64"}: "-DBUILD_SHARED_LIBS=ON"} {
-		if err := checkSystem(system[0], system[1]); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%v: got %v", system, err)
-		}
-	}
+// PretendSystem has this system pass for another, such as linux/arm64, for the rest of a test.
+func PretendSystem(t *testing.T, other string) {
+	was := system
+	system = other
+	t.Cleanup(func() { system = was })
 }
 
 // Pretend has some bytes pass for a release of a game, for the rest of a test. Only one release of
