@@ -6,35 +6,36 @@ TOOLS   ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/breakout-dev
 LINT    := $(TOOLS)/lint/bin
 PYTHON  := $(TOOLS)/peers/bin/python
 FUZZTIME ?= 2m
+SCRIPTS := internal/show/web/page.js
 
-.PHONY: build headless viewer setup run watch install dist clean
-.PHONY: test lint test-race test-slurm fuzz bench figures parity peers window-packages test-packages
+.PHONY: build program setup run watch install dist clean
+.PHONY: test lint test-race test-arm test-slurm fuzz bench figures parity peers window-packages test-packages
 
-build: headless
-	@$(MAKE) -s viewer || echo "Built without the window; docs/install.md lists the packages that it needs." >&2
+# breakout-display only adds to doctor's report, and it alone needs the X11 headers.
+build: program
+	@if scripts/has-x11-headers; then $(MAKE) -s bin/breakout-display; fi
 
-headless:
+program:
 	$(BUILD) -o bin/ ./cmd/breakout
 
-viewer:
-	@scripts/has-x11-headers || { echo "The window needs the X11 and OpenGL headers: run 'make window-packages'." >&2; exit 1; }
-	$(BUILD) -o bin/ ./cmd/breakout-watch ./cmd/breakout-display
+.PHONY: bin/breakout-display
+bin/breakout-display:
+	$(BUILD) -o bin/ ./cmd/breakout-display
 
-setup: headless
+setup: program
 	bin/breakout setup
 
 run: setup
 	bin/breakout train $(ARGS)
 
-watch: setup window-packages
-	@$(MAKE) -s viewer
+watch: setup
 	bin/breakout watch $(ARGS)
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install bin/breakout* "$(DESTDIR)$(PREFIX)/bin"
+	for name in breakout breakout-display; do [ ! -f bin/$$name ] || install bin/$$name "$(DESTDIR)$(PREFIX)/bin"; done
 
-dist: headless viewer
+dist: build
 	scripts/dist
 
 clean:
@@ -44,7 +45,7 @@ window-packages:
 	scripts/need-packages libx11-dev libxrandr-dev libxcursor-dev libxinerama-dev libxi-dev libxxf86vm-dev libgl1-mesa-dev
 
 test-packages: window-packages
-	scripts/need-packages xvfb xdotool libgl1-mesa-dri libgles2 libegl1 ffmpeg
+	scripts/need-packages xvfb xdotool libgl1-mesa-dri libgles2 libegl1 ffmpeg chromium
 
 test: lint test-packages
 	go run ./cmd/breakout setup
@@ -52,21 +53,31 @@ test: lint test-packages
 	go test -tags noasm ./internal/nn/fast/kernel ./internal/cell
 
 lint: window-packages
-	scripts/need-conda $(TOOLS)/lint golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 python=3.11
+	scripts/need-conda $(TOOLS)/lint golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 biome=2.4.10 typescript=5.9.3 python=3.11
 	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "Run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
 	go vet -tags noasm ./internal/nn/fast/kernel ./internal/cell
+	GOARCH=arm64 go vet ./internal/nn/fast/kernel ./internal/cell
 	go vet -tags slurm ./internal/cli
 	$(LINT)/golangci-lint run
 	$(LINT)/ruff check peers
 	$(LINT)/ruff format --check peers
 	$(LINT)/mypy --config-file peers/pyproject.toml peers
+	$(LINT)/biome check --indent-style space --line-width 160 $(SCRIPTS)
+	PATH="$(LINT):$$PATH" tsc --noEmit --strict --allowJs --checkJs --target es2022 --moduleDetection force $(SCRIPTS)
 	$(LINT)/shellcheck scripts/* .ci/run internal/sweep/job.sh
 
 # The detector slows Gorgonia's loops to many minutes, and the tests that are left cover our threads.
 # It also makes slices.Grow allocate twice, which spoils a count of allocations.
 test-race: setup test-packages
 	go test -race -short -timeout 1h -skip 'MatchGorgonia|PlantedErrors|AllocatesNothing' ./...
+
+# The installed emulator is for this processor. The tests that need one run if BREAKOUT_ALE_LIB names a build for Arm.
+test-arm:
+	scripts/need-packages qemu-user-static g++-aarch64-linux-gnu
+	CGO_ENABLED=1 GOARCH=arm64 CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
+		go test -short -timeout 1h -exec "qemu-aarch64-static -L /usr/aarch64-linux-gnu" \
+		$(if $(BREAKOUT_ALE_LIB),,-skip 'ThreadsAndTheTargetCache|ValuesAreThose|AllocatesNothing|^Example') ./internal/nn/fast/kernel ./internal/cell ./agent
 
 test-slurm: setup
 	scripts/need-packages slurmctld slurmd slurm-client munge
@@ -75,7 +86,7 @@ test-slurm: setup
 fuzz: setup
 	scripts/fuzz $(FUZZTIME)
 
-figures: headless
+figures: program
 	bin/breakout report results/appendix-f
 	bin/breakout report results/appendix-f results/appendix-f-wide --out results/appendix-f-wide/report.html
 	for run in results/strong/seed-*; do bin/breakout report $$run --images; done

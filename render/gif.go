@@ -2,12 +2,9 @@ package render
 
 import (
 	"bytes"
-	"cmp"
 	"image"
-	"image/color"
 	"image/gif"
 	"io"
-	"maps"
 	"slices"
 )
 
@@ -48,7 +45,7 @@ func WriteGIF(w io.Writer, frames Frames) error {
 		// the blocks between that file's header and trailer are passed on.
 		encoded.Reset()
 		err := gif.EncodeAll(&encoded, &gif.GIF{
-			Image: []*image.Paletted{difference(shown, picture)}, Delay: []int{gifDelay}, Disposal: []byte{gif.DisposalNone},
+			Image: []*image.Paletted{Difference(shown, picture)}, Delay: []int{gifDelay}, Disposal: []byte{gif.DisposalNone},
 			Config: image.Config{Width: picture.Rect.Max.X, Height: picture.Rect.Max.Y},
 		})
 		if err != nil {
@@ -68,55 +65,4 @@ func WriteGIF(w io.Writer, frames Frames) error {
 	}
 	_, err := io.WriteString(w, gifTrailer)
 	return err
-}
-
-// difference returns the pixels in which picture differs from shown, with the rest transparent,
-// and copies them to shown.
-func difference(shown, picture *image.RGBA) *image.Paletted {
-	type change struct {
-		x, y int
-		to   color.RGBA
-	}
-	var changes []change
-	counts := map[color.RGBA]int{}
-	bounds := image.Rectangle{}
-	for y := picture.Rect.Min.Y; y < picture.Rect.Max.Y; y++ {
-		before := shown.Pix[shown.PixOffset(shown.Rect.Min.X, y):][:4*shown.Rect.Dx()]
-		after := picture.Pix[picture.PixOffset(picture.Rect.Min.X, y):][:len(before)]
-		if bytes.Equal(before, after) {
-			continue
-		}
-		for i := 0; i < len(after); i += 4 {
-			if [4]byte(before[i:]) != [4]byte(after[i:]) {
-				c := change{picture.Rect.Min.X + i/4, y, color.RGBA{after[i], after[i+1], after[i+2], 255}}
-				changes = append(changes, c)
-				bounds = bounds.Union(image.Rect(c.x, y, c.x+1, y+1))
-				counts[c.to]++
-			}
-		}
-		copy(before, after)
-	}
-	if bounds.Empty() {
-		bounds = image.Rectangle{picture.Rect.Min, picture.Rect.Min.Add(image.Pt(1, 1))}
-	}
-
-	// The commonest colours are exact. The rest, the soft edges of letters, take the nearest.
-	colors := slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int {
-		return cmp.Or(counts[b]-counts[a], bytes.Compare([]byte{a.R, a.G, a.B}, []byte{b.R, b.G, b.B}))
-	})
-	palette := color.Palette{color.RGBA{}}
-	index := map[color.RGBA]uint8{}
-	for _, c := range colors {
-		if len(palette) < 256 {
-			index[c] = uint8(len(palette))
-			palette = append(palette, c)
-		} else {
-			index[c] = uint8(1 + palette[1:].Index(c))
-		}
-	}
-	frame := image.NewPaletted(bounds, palette)
-	for _, c := range changes {
-		frame.SetColorIndex(c.x, c.y, index[c.to])
-	}
-	return frame
 }

@@ -8,7 +8,7 @@ import (
 
 // An Atari pixel is 12:7 on a television. Each size here is the nearest that keeps every pixel crisp.
 var (
-	largeScreen  = image.Pt(160*5, 210*3)
+	largeScreen  = image.Pt(PanelLeft, 210*3)
 	mediumScreen = image.Pt(160*3, 210*2)
 	smallScreen  = image.Pt(160*2, 210*1)
 )
@@ -32,6 +32,9 @@ var (
 
 // A Painter draws scenes. The zero value is ready to use.
 type Painter struct{ canvas }
+
+// PanelLeft is where the panel starts, to the right of the game's screen, in the picture that Paint draws.
+const PanelLeft = 160 * 5
 
 // Paint draws a scene. The next call reuses the picture, whose size depends on the Keys alone.
 func (p *Painter) Paint(s *Scene) *image.RGBA {

@@ -1,4 +1,4 @@
-// Command breakout-display checks for a monitor and OpenGL, on behalf of `breakout watch` and `breakout doctor`.
+// Command breakout-display tells `breakout doctor` which OpenGL the display has. It is optional.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Command breakout trains, scores and records an Atari agent. It needs no display.
+// Command breakout trains, scores and shows an Atari agent.
 package main
 
 import (

@@ -33,10 +33,10 @@ func Main(args []string, stdout, stderr io.Writer) int {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(garbagePercent)
 	}
-	return execute(rootCommand(args), args, stdout, stderr)
+	return execute(rootCommand(), args, stdout, stderr)
 }
 
-func rootCommand(args []string) *cobra.Command {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "breakout",
 		Short: "Train, score and watch a Double DQN agent on Atari Breakout",
@@ -47,8 +47,8 @@ func rootCommand(args []string) *cobra.Command {
 		Version: machine.Version(),
 	}
 	cobra.EnableCommandSorting = false
-	root.AddCommand(setupCommand(), trainCommand(), evalCommand(), compareCommand(), watchCommand(args, nil), recordCommand(),
-		exportCommand(), reportCommand(), sweepCommand(), theoryCommand(), doctorCommand(), versionCommand())
+	root.AddCommand(setupCommand(), trainCommand(), evalCommand(), compareCommand(), watchCommand(), recordCommand(),
+		statusCommand(), exportCommand(), reportCommand(), sweepCommand(), theoryCommand(), doctorCommand(), versionCommand())
 	return root
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/breakout/breakout/internal/testkit"
 )
 
-// bin holds the three programs, built as users build them.
+// bin holds the programs, built as users build them.
 var bin string
 
 // quick are the settings of a run that takes a moment.
@@ -72,7 +72,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-func breakout(t *testing.T, args ...string) *exec.Cmd {
+func breakout(t testing.TB, args ...string) *exec.Cmd {
 	return exec.CommandContext(t.Context(), filepath.Join(bin, "breakout"), args...)
 }
 
@@ -91,7 +91,7 @@ func answer(t *testing.T, args ...string) (result map[string]any) {
 	return result
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t testing.TB, what string, holds func() bool) {
 	t.Helper()
 	for start := time.Now(); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Since(start) > 4*time.Minute {
@@ -100,7 +100,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
-func TestTheHeadlessProgramLinksNoDisplayAndNoEmulator(t *testing.T) {
+func TestTheProgramLinksNoDisplayAndNoEmulator(t *testing.T) {
 	linked := string(testkit.Must(exec.Command("ldd", filepath.Join(bin, "breakout")).Output())(t))
 	if !strings.Contains(linked, "libc.so") || strings.Contains(linked, "libX") || strings.Contains(linked, "libGL") || strings.Contains(linked, "libale") {
 		t.Errorf("it links:\n%s", linked)

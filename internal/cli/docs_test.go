@@ -27,7 +27,7 @@ func checkCommand(line string) error {
 			words[i] = map[bool]string{true: "nature", false: "1"}[words[i-1] == "--protocol"]
 		}
 	}
-	root := rootCommand(nil)
+	root := rootCommand()
 	root.InitDefaultCompletionCmd()
 	cmd, rest, err := root.Find(words)
 	if err != nil {
@@ -42,7 +42,7 @@ func checkCommand(line string) error {
 }
 
 func TestEachCommandAndFlagInTheManualIsOneOfTodays(t *testing.T) {
-	commands := rootCommand(nil).Commands()
+	commands := rootCommand().Commands()
 	texts := map[string]string{}
 	for _, page := range append(testkit.Must(filepath.Glob("../../docs/*.md"))(t), "../../README.md", "../../roms-instructions/README.md") {
 		texts[page] = string(testkit.Read(t, page))

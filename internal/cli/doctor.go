@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
@@ -14,6 +18,7 @@ import (
 	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/nn/fast/kernel"
 	"github.com/breakout/breakout/internal/sys/machine"
+	"github.com/breakout/breakout/render/window"
 )
 
 type check struct {
@@ -45,8 +50,8 @@ func doctorCommand() *cobra.Command {
 			{"roms", true, checkROMs},
 			{"cpu", false, checkCPU},
 			{"display", false, func() (string, error) {
-				_, display, err := findViewer(cmd.Context())
-				return display, withCure(err, "`watch` needs that, and `record` does not")
+				display, err := checkDisplay(cmd.Context())
+				return display, withCure(err, "a window needs that, and `watch --web` and `record` do not")
 			}},
 			{"ffmpeg", false, func() (string, error) {
 				path, err := exec.LookPath("ffmpeg")
@@ -110,10 +115,36 @@ func checkROMs() (string, error) {
 	return fmt.Sprintf("%s in %s", english.Plural(len(roms), "game", ""), dir), err
 }
 
+// displayProgram is optional. It links X11, which is why it is not part of this one.
+const displayProgram = "breakout-display"
+
+func checkDisplay(ctx context.Context) (string, error) {
+	monitor, err := window.Monitor()
+	if err != nil {
+		return "", err
+	}
+	self, _ := os.Executable() // if it is unknown, nothing is found beside it
+	program, err := exec.LookPath(filepath.Join(filepath.Dir(self), displayProgram))
+	if err != nil {
+		return fmt.Sprintf("%d×%d; with %s installed, this would check its OpenGL too", monitor.X, monitor.Y, displayProgram), nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
+	said, err := exec.CommandContext(ctx, program).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		cause, _, _ := strings.Cut(string(exit.Stderr), "\n")
+		return "", errors.New(cause)
+	}
+	if err != nil {
+		return "", fmt.Errorf("the display did not answer %s (%w)", displayProgram, err)
+	}
+	return strings.TrimSpace(string(said)), nil
+}
+
 func checkCPU() (string, error) {
 	detail := fmt.Sprintf("%s, %s, %.1f GB, %s kernels", machine.CPU(), english.Plural(machine.Cores(), "usable core", ""), float64(machine.MemoryBytes())/1e9, kernel.Path())
 	if kernel.Path() == kernel.Portable {
-		return "", errors.New(detail + ", which are several times slower; the fast ones need AVX2, FMA and a build without the noasm tag")
+		return "", errors.New(detail + ", which are several times slower; the fast ones need Arm64, or x86-64 with AVX2 and FMA, and a build without the noasm tag")
 	}
 	return detail, nil
 }

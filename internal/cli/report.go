@@ -130,8 +130,8 @@ func reportTables(dirs []string) (document report.Document, written writtenRepor
 	}
 	for _, dir := range dirs {
 		progress, err := sweep.ReadProgress(dir, rows)
-		if err != nil || len(progress.UnderWay)+progress.Pending == 0 && !exists(filepath.Join(dir, ledger.File)) {
-			return document, written, cmp.Or(err, fmt.Errorf("%s is not a run folder, nor a sweep's: name what `train` or `sweep` wrote", dir))
+		if err != nil || !sweep.IsSweep(dir) {
+			return document, written, cmp.Or(err, notRunOrSweep(dir))
 		}
 		underWay += len(progress.UnderWay)
 		pending += progress.Pending

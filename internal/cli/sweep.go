@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -93,10 +95,14 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return usage(err)
 	}
-	if f.Planned, err = sweep.Pending(jobs, f.Dir, f.ROM); err != nil {
+	if f.Plan.Jobs, err = sweep.Pending(jobs, f.Dir, f.ROM); err != nil {
 		return err
 	}
-	pending := sweep.Shard(f.Planned, shard, shards)
+	f.Shared = os.Getenv("SLURM_ARRAY_TASK_ID") != "" // a shard of the user's own may have its folder to itself
+	if !f.Shared {
+		f.Plan.Arguments = f.arguments(s, overrides, args[1:])
+	}
+	pending := sweep.Shard(f.Plan.Jobs, shard, shards)
 	done := len(sweep.Shard(jobs, shard, shards)) - len(pending)
 	fmt.Fprintf(f.Progress, "%s to do, %d already in runs.csv\n", english.Plural(len(pending), "run", ""), done)
 	for _, job := range pending {
@@ -123,6 +129,22 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) error {
 		return f.list(cmd, pending)
 	}
 	return f.runHere(cmd, pending, done)
+}
+
+// arguments go on with the sweep from any folder.
+func (f *sweepFlags) arguments(s *sweep.Sweep, overrides config.Values, sbatchOptions []string) []string {
+	o := f.Options
+	if o.ROM != "" {
+		o.ROM, _ = filepath.Abs(o.ROM) // a ROM that cannot be found is refused later
+	}
+	words := append([]string{s.Name}, s.Flags(overrides, o)...)
+	if f.Jobs > 0 {
+		words = append(words, "--jobs", fmt.Sprint(f.Jobs))
+	}
+	if f.slurm {
+		words = slices.Concat(words, []string{"--slurm", "--"}, sbatchOptions)
+	}
+	return words
 }
 
 // load reads the sweep, and the settings that apply to all its runs.
@@ -182,7 +204,6 @@ func (f *sweepFlags) runHere(cmd *cobra.Command, pending []sweep.Job, done int) 
 		written.Path = dir.File(rundir.ReportFile)
 		return document.WriteIn(dir, rundir.ReportFile)
 	}
-	f.Shared = os.Getenv("SLURM_ARRAY_TASK_ID") != "" // a shard of the user's own may have its folder to itself
 	summary, err := sweep.Run(cmd.Context(), pending, f.Options)
 	warn(cmd, written.Warnings...)
 	if err != nil {

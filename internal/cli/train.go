@@ -14,6 +14,7 @@ import (
 	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/run/status"
 	"github.com/breakout/breakout/internal/run/train"
 	"github.com/breakout/breakout/internal/sys/machine"
 )
@@ -125,7 +126,7 @@ var stopWords = map[string]string{
 func emitRun(cmd *cobra.Command, path string, r *rundir.Result) error {
 	text := fmt.Sprintf("%s after %d steps, %s and %s, in %s.\n",
 		stopWords[r.StopReason], r.Steps, english.Plural(r.Episodes, "episode", ""), english.Plural(r.Games, "game", ""),
-		(time.Duration(r.Seconds) * time.Second).String())
+		status.Duration(r.Seconds))
 	if r.Test != nil {
 		text += r.Test.String()
 		if r.Best != nil {

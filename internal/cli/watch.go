@@ -1,122 +1,93 @@
 package cli
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
-	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
-	"strings"
-	"syscall"
-	"time"
+	"math"
 
 	"github.com/spf13/cobra"
 
 	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/show"
+	"github.com/breakout/breakout/internal/show/web"
+	"github.com/breakout/breakout/render/window"
 )
 
-// The programs that need X11, which is why they are not part of this one.
-const (
-	viewerProgram  = "breakout-watch"
-	displayProgram = "breakout-display"
-)
-
-// Window is window.Run, which this package must not import.
-type Window func(title string, tick func(pressed, held []string) (*image.RGBA, error)) error
-
-// Watch runs the watch command in a window and returns its exit code. args are those of `breakout`.
-func Watch(args []string, stdout, stderr io.Writer, window Window) int {
-	root := &cobra.Command{Use: "breakout"}
-	root.AddCommand(watchCommand(nil, window))
-	if !slices.Contains(args, "watch") {
-		args = append([]string{"watch"}, args...)
-	}
-	return execute(root, args, stdout, stderr)
+type watchFlags struct {
+	*showFlags
+	viewer show.Viewer
+	web    bool
+	port   int
 }
 
-// watchCommand shows the games in window. Without one, it hands allArgs over to the viewer.
-func watchCommand(allArgs []string, window Window) *cobra.Command {
+func watchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "watch [AGENT...]",
-		Short: "Watch agents play in a window",
-		Long: `Watch the games that eval scores. The keys are listed in the window. With no AGENT, the built-in one plays
+		Short: "Watch agents play, in a window or in a browser",
+		Long: `Watch the games that eval scores. The keys are listed under the picture. With no AGENT, the built-in one plays
 at its best; up to four play side by side. On a run that is still training, each game uses the newest model.
 ` + agentHelp,
 		Example: `  breakout watch
+  breakout watch runs/first --web
   breakout watch runs/first --index 17 --from-frame 3000 --saliency
   breakout watch runs/first builtin --speed 4 --games 3`,
 	}
-	flags := addShowFlags(cmd)
-	viewer := &show.Viewer{}
-	countFlag(cmd, &viewer.Games, "games", 1, eval.MaxGames, "close after N games (default: play on)")
+	f := &watchFlags{port: web.UsualPort}
+	cmd.Flags().BoolVar(&f.web, "web", false, "show the games in a browser, here or through an SSH tunnel")
+	countFlag(cmd, &f.port, "port", 0, math.MaxUint16, "the port for --web; 0 picks a free one")
+	f.showFlags = addShowFlags(cmd)
+	countFlag(cmd, &f.viewer.Games, "games", 1, eval.MaxGames, "close after N games (default: play on)")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
-		o, _, err := flags.resolve(cmd, args)
-		if err != nil {
-			return err
+		err := f.run(cmd, args)
+		if errors.Is(err, window.ErrNoDisplay) {
+			return fmt.Errorf("cannot open a window: %w\nAdd --web to watch in a browser, also over SSH, or write a video with `breakout record`", err)
 		}
-		if window == nil {
-			return becomeViewer(cmd.Context(), allArgs)
-		}
-		announce(cmd, args)
-		fmt.Fprintln(cmd.ErrOrStderr(), "Protocol:", o.Match.Protocol)
-		if viewer.Show, err = show.New(cmd.Context(), o); err != nil {
-			return err
-		}
-		defer viewer.Close()
-		warn(cmd, viewer.Outcome().Warnings...)
-		viewer.Finished = func(game show.Outcome) error { return emit(cmd, game, game.String()) }
-		return window("breakout", func(pressed, held []string) (*image.RGBA, error) {
-			if cmd.Context().Err() != nil {
-				return nil, nil // Ctrl-C closes the window like any other way
-			}
-			return viewer.Tick(pressed, held)
-		})
+		return err
 	})
 	return cmd
 }
 
-func becomeViewer(ctx context.Context, args []string) error {
-	viewer, _, err := findViewer(ctx)
-	if err == nil {
-		err = syscall.Exec(viewer, append([]string{viewer}, args...), os.Environ())
+func (f *watchFlags) run(cmd *cobra.Command, args []string) error {
+	if cmd.Flags().Changed("port") && !f.web {
+		return usagef("--port is for a browser: add --web, or drop it")
 	}
-	return fmt.Errorf("cannot open a window: %w\n`breakout record --out game.gif` draws the same picture without one", err)
-}
-
-// findViewer returns the viewer's path and a description of the display, if both can be used.
-func findViewer(ctx context.Context) (viewer, display string, err error) {
-	viewer, viewerErr := findProgram(viewerProgram)
-	probe, probeErr := findProgram(displayProgram)
-	if err := cmp.Or(viewerErr, probeErr); err != nil {
-		return "", "", err
-	}
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
-	defer cancel()
-	said, err := exec.CommandContext(ctx, probe).Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		cause, _, _ := strings.Cut(string(exit.Stderr), "\n")
-		return "", "", errors.New(cause)
+	o, _, err := f.resolve(cmd, args)
+	if err == nil && !f.web {
+		_, err = window.Monitor() // before the wait for a late --from-frame
 	}
 	if err != nil {
-		return "", "", fmt.Errorf("the display did not answer %s (%w)", displayProgram, err)
+		return err
 	}
-	return viewer, string(bytes.TrimSpace(said)), nil
+	announce(cmd, args)
+	fmt.Fprintln(cmd.ErrOrStderr(), "Protocol:", o.Match.Protocol)
+	if f.viewer.Show, err = show.New(cmd.Context(), o); err != nil {
+		return err
+	}
+	defer f.viewer.Close()
+	warn(cmd, f.viewer.Outcome().Warnings...)
+	f.viewer.Finished = func(game show.Outcome) error { return emit(cmd, game, game.String()) }
+	if f.web {
+		return f.serve(cmd)
+	}
+	return window.Run("breakout", func(pressed, held []string) (*image.RGBA, error) {
+		if errors.Is(cmd.Context().Err(), context.Canceled) {
+			return nil, nil // Ctrl-C closes the window like any other way
+		}
+		return f.viewer.Tick(pressed, held)
+	})
 }
 
-// findProgram looks beside this program, then on PATH.
-func findProgram(name string) (string, error) {
-	self, _ := os.Executable() // if it is unknown, PATH is left
-	for _, candidate := range []string{filepath.Join(filepath.Dir(self), name), name} {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path, nil
-		}
+func (f *watchFlags) serve(cmd *cobra.Command) error {
+	server, err := web.Listen(f.port)
+	if err != nil && !cmd.Flags().Changed("port") {
+		server, err = web.Listen(0) // someone else has the usual one
 	}
-	return "", fmt.Errorf("the viewer is not installed: %s is neither beside breakout nor on PATH; `make install` builds it", name)
+	if err != nil {
+		return fmt.Errorf("%w: choose another --port, or 0 for a free one", err)
+	}
+	fmt.Fprintf(cmd.ErrOrStderr(), "Open this in a browser:\n  %s\nFrom another machine, first run this there:\n  %s\nThe games wait while no browser is open. Ctrl-C ends them.\n",
+		server.URL(), server.TunnelCommand())
+	return server.Serve(cmd.Context(), &f.viewer)
 }

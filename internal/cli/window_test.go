@@ -188,7 +188,7 @@ func TestTheDoctorAgreesWithTheWindowWhereOnlyGLXWorks(t *testing.T) {
 	for glxinfo, works := range map[string]bool{"exit 1": false, "printf 'GLX extensions:\\n    GLX_EXT_create_context_es2_profile,\\n'": true} {
 		testkit.OnPath(t, "glxinfo", glxinfo)
 		verdict := testkit.Must(breakout(t, "doctor").Output())(t)
-		said, err := exec.Command(filepath.Join(bin, "breakout-watch"), "--games", "1", "--max-frames", "8").CombinedOutput()
+		said, err := breakout(t, "watch", "--games", "1", "--max-frames", "8").CombinedOutput()
 		if (err == nil) != works || bytes.Contains(verdict, []byte("through EGL")) == works {
 			t.Errorf("the doctor said:\n%s\nand the window: %v\n%s", verdict, err, said)
 		}

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/breakout/breakout/internal/report/chart"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/run/status"
 )
 
 // Runs makes a page on the runs in the given folders. Several also get a summary by their settings, as a sweep does.
@@ -54,14 +54,12 @@ func runLead(row ledger.Row) string {
 	if result == nil {
 		return fmt.Sprintf("An unfinished run on %s: %d of at most %s.", row.Config.Game, len(row.Curve), english.Plural(row.Config.Episodes, "episode", ""))
 	}
-	lead := fmt.Sprintf("Test score %.1f on %s, after %d steps in %s.", result.Test.Mean, row.Config.Game, result.Steps, duration(result.Seconds))
+	lead := fmt.Sprintf("Test score %.1f on %s, after %d steps in %s.", result.Test.Mean, row.Config.Game, result.Steps, status.Duration(result.Seconds))
 	if result.InitTest != nil {
 		lead += fmt.Sprintf(" The model that it began from scores %.1f.", result.InitTest.Mean)
 	}
 	return lead
 }
-
-func duration(seconds float64) string { return (time.Duration(seconds) * time.Second).String() }
 
 func testSection(all []ledger.Row, panels []panel) Section {
 	s := Section{Heading: "Test", Table: [][]string{{"Run", "Seed", "Score", "95% interval", "Games", "Steps", "Time", "Stopped by"}}}
@@ -78,7 +76,7 @@ func testSection(all []ledger.Row, panels []panel) Section {
 			score += fmt.Sprintf(" ± %.1f", test.Std)
 		}
 		s.Table = append(s.Table, append(cells, score, intervalCell(test.CI95),
-			strconv.Itoa(len(test.Scores)), strconv.Itoa(result.Steps), duration(result.Seconds), strings.ReplaceAll(result.StopReason, "_", " ")))
+			strconv.Itoa(len(test.Scores)), strconv.Itoa(result.Steps), status.Duration(result.Seconds), strings.ReplaceAll(result.StopReason, "_", " ")))
 		s.Text = append(s.Text, strings.Join(append([]string{fmt.Sprintf("%s: protocol %s", row.Name, test.Protocol)}, test.Warnings...), "; ")+".")
 	}
 	for _, p := range panels {

@@ -31,6 +31,12 @@ func (p panel) trainingCharts() []chart.Chart {
 	}
 }
 
+// Curves are the charts by which to follow one run as it trains.
+func Curves(row ledger.Row) []chart.Chart {
+	all := panelsOf([]ledger.Row{row})[0].trainingCharts()
+	return []chart.Chart{all[0], all[3], all[4]}
+}
+
 func (p panel) curves(title, xName, yName string, x, y column) chart.Chart {
 	c := chart.Chart{Title: p.titled(title), X: xName, Y: yName}
 	for _, m := range p.methods {

@@ -36,34 +36,45 @@ type Viewer struct {
 	quit               bool
 }
 
-// Tick takes the keys of one sixtieth of a second and returns the picture, or nil to quit.
-func (v *Viewer) Tick(pressed, held []string) (*image.RGBA, error) {
+// Step takes the keys of one tick, which is a sixtieth of a second, and reports whether the show goes on.
+func (v *Viewer) Step(pressed, held []string) (goesOn bool, err error) {
 	v.held = held
 	for _, key := range pressed {
 		if err := v.press(key); err != nil {
-			return nil, err
+			return false, err
 		}
 	}
-	if v.quit {
-		return nil, nil
+	if !v.quit {
+		err = v.pass()
 	}
-	if err := v.pass(); err != nil || v.quit {
-		return nil, err
-	}
+	return !v.quit && err == nil, err
+}
+
+// Picture paints the show as it stands, and lists some keys under it. The next call reuses the picture.
+func (v *Viewer) Picture(keys [][2]string) *image.RGBA {
 	scenes := v.scenes()
-	scenes[0].Keys = v.keys()
+	scenes[0].Keys = keys
 	if doing := v.doing(); doing != "" {
 		scenes[0].Status = doing
 	}
 	if v.hideInputs {
 		scenes[0].Inputs = nil
 	}
-	return v.paint(scenes), nil
+	return v.paint(scenes)
+}
+
+// Tick is Step and Picture, for a window. It returns no picture to quit.
+func (v *Viewer) Tick(pressed, held []string) (*image.RGBA, error) {
+	if goesOn, err := v.Step(pressed, held); !goesOn {
+		return nil, err
+	}
+	return v.Picture(v.Keys()), nil
 }
 
 func (v *Viewer) alone() bool { return len(v.seats) == 1 }
 
-func (v *Viewer) keys() [][2]string {
+// Keys lists each key with its use.
+func (v *Viewer) Keys() [][2]string {
 	keys := slices.Clone(commonKeys)
 	if v.alone() {
 		keys = append(keys, loneAgentKeys...)

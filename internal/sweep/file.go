@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -36,7 +37,8 @@ func BuiltIn() (names []string) {
 
 // Sweep is a sweep file, with its grids spelt out.
 type Sweep struct {
-	Seeds  int // for every point; 0 leaves each with the count that the file gives it
+	Name   string // the built-in one's, or the file's absolute path
+	Seeds  int    // for every point; 0 leaves each with the count that the file gives it
 	source []byte
 	points []point
 }
@@ -51,7 +53,9 @@ type point struct {
 func Load(name string) (*Sweep, error) {
 	if known, err := settings.Choose("sweep", name, BuiltIn()); err == nil {
 		data, _ := builtIn.ReadFile("builtin/" + known + ".toml") // it was just listed
-		return parse(data)
+		s, _ := parse(data)                                       // a test holds each to that
+		s.Name = known
+		return s, nil
 	}
 	data, err := infile.Read(name, "sweep", config.MaxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -64,7 +68,8 @@ func Load(name string) (*Sweep, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	return s, nil
+	s.Name, err = filepath.Abs(name)
+	return s, err
 }
 
 // take removes a key from a table, however it is spelt.

@@ -145,6 +145,17 @@ func (j Job) Command(o Options) string {
 	return shellescape.QuoteCommand(append(words, o.machineFlags()...))
 }
 
+// Flags ask `breakout sweep` for the same runs again.
+func (s *Sweep) Flags(overrides config.Values, o Options) (words []string) {
+	if s.Seeds > 0 {
+		words = append(words, "--seeds", fmt.Sprint(s.Seeds))
+	}
+	for _, key := range slices.Sorted(maps.Keys(overrides)) {
+		words = append(words, flag(key+"="+overrides[key])...)
+	}
+	return append(words, o.machineFlags()...)
+}
+
 func flag(change string) []string {
 	key, value, _ := strings.Cut(change, "=")
 	return []string{"--" + strings.ReplaceAll(key, "_", "-"), value}

@@ -21,9 +21,16 @@ const (
 	planFormat = 1
 )
 
+// A Plan is what a sweep has been asked to do.
+type Plan struct {
+	Jobs      []Job    // all that is still to do, in every shard
+	Arguments []string // of `breakout sweep`, but for --out and --shard; nil keeps those that the folder has
+}
+
 type plan struct {
-	Format int      `json:"format"`
-	Runs   []string `json:"runs"`
+	Format    int      `json:"format"`
+	Runs      []string `json:"runs"`
+	Arguments []string `json:"arguments,omitempty"`
 }
 
 // readPlan gives an empty plan for a folder that has none.
@@ -39,17 +46,20 @@ func readPlan(dir *folder.Folder) (p plan, err error) {
 	return p, err
 }
 
-func addToPlan(dir *folder.Folder, jobs []Job) error {
+func (asked Plan) addTo(dir *folder.Folder) error {
 	p, err := readPlan(dir)
 	if err != nil {
 		return err
 	}
-	before := len(p.Runs)
-	for _, job := range jobs {
+	runsBefore, argumentsBefore := len(p.Runs), p.Arguments
+	if asked.Arguments != nil {
+		p.Arguments = asked.Arguments
+	}
+	for _, job := range asked.Jobs {
 		p.Runs = append(p.Runs, job.Name())
 	}
 	slices.Sort(p.Runs)
-	if p.Runs = slices.Compact(p.Runs); len(p.Runs) == before {
+	if p.Runs = slices.Compact(p.Runs); len(p.Runs) == runsBefore && slices.Equal(p.Arguments, argumentsBefore) {
 		return nil
 	}
 	data, err := json.MarshalIndent(p, "", "  ")
@@ -63,6 +73,9 @@ func addToPlan(dir *folder.Folder, jobs []Job) error {
 type Progress struct {
 	UnderWay []string // the paths of those that have begun
 	Pending  int
+
+	arguments []string
+	alive     bool
 }
 
 // ReadProgress sets a sweep's folder against the rows of its table.
@@ -79,6 +92,8 @@ func ReadProgress(path string, rows []ledger.Row) (p Progress, err error) {
 	if err != nil {
 		return p, err
 	}
+	p.arguments = planned.Arguments
+	p.alive, _ = dir.IsLocked(aliveFile) // the runs have locks of their own
 	done := map[string]bool{}
 	for _, row := range rows {
 		done[row.Name] = true
@@ -98,4 +113,13 @@ func ReadProgress(path string, rows []ledger.Row) (p Progress, err error) {
 		}
 	}
 	return p, nil
+}
+
+// IsSweep reports whether a folder holds a sweep, or at least its table.
+func IsSweep(path string) bool {
+	logs, _ := fs.Glob(os.DirFS(path), logsDir+"/*-seed*.log") // of a sweep that kept no plan
+	return len(logs) > 0 || slices.ContainsFunc([]string{planFile, ledger.File}, func(name string) bool {
+		_, err := os.Stat(filepath.Join(path, name))
+		return err == nil
+	})
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/run/status"
 	"github.com/breakout/breakout/internal/run/train"
 	"github.com/breakout/breakout/internal/sys/folder"
 	"github.com/breakout/breakout/internal/sys/progress"
@@ -28,10 +29,10 @@ const logsDir = "logs"
 type Options struct {
 	Dir      string
 	ROM      string
-	Jobs     int   // runs at once
-	Threads  int   // for each run
-	Shared   bool  // other processes are meant to add to the same table
-	Planned  []Job // all that is still to do, in every shard
+	Jobs     int  // runs at once
+	Threads  int  // for each run
+	Shared   bool // other processes are meant to add to the same table
+	Plan     Plan
 	Progress io.Writer
 
 	ReportRun   func(*rundir.Dir) error                  // called for each run that finishes
@@ -62,7 +63,9 @@ func Run(ctx context.Context, jobs []Job, o Options) (Summary, error) {
 		return Summary{}, err
 	}
 	defer table.Close()
-	if err := table.plan(ctx, o.Planned); err != nil {
+	unlock, _ := table.TryLock(aliveFile) // if another shard has it, that one shows the sweep to be alive
+	defer unlock()
+	if err := table.plan(ctx, o.Plan); err != nil {
 		return Summary{}, err
 	}
 	if err := os.MkdirAll(filepath.Join(o.Dir, logsDir), 0o777); err != nil {
@@ -70,7 +73,8 @@ func Run(ctx context.Context, jobs []Job, o Options) (Summary, error) {
 	}
 	r := &runner{Options: o, table: table, summary: Summary{Failed: []string{}}, shares: make([]float64, len(jobs))}
 	for i, job := range jobs {
-		r.shares[i] = shareDone(filepath.Join(o.Dir, job.Name()))
+		earlier, _ := status.Read(filepath.Join(o.Dir, job.Name())) // most have not begun, and training reports what is wrong with one
+		r.shares[i] = earlier.ShareDone
 	}
 	r.meter = progress.New(o.Progress, stat.Mean(r.shares, nil))
 	defer r.meter.Clear()
@@ -92,17 +96,6 @@ func Run(ctx context.Context, jobs []Job, o Options) (Summary, error) {
 		err = table.record(ctx) // for its report
 	}
 	return r.summary, err
-}
-
-// shareDone tells how far an earlier process got with a run.
-func shareDone(path string) float64 {
-	dir, err := rundir.Open(path)
-	if err != nil {
-		return 0
-	}
-	defer dir.Close()
-	logged, _ := dir.Columns(rundir.EpisodesFile, "steps") // training reports what is wrong with it
-	return float64(len(logged["steps"])) / float64(dir.Config.Episodes)
 }
 
 func (r *runner) attempt(ctx context.Context, i int, job Job) {

@@ -7,7 +7,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -66,14 +65,7 @@ func (s *Sweep) submission(c cluster, overrides config.Values, pending []Job, to
 	sum := sha256.Sum256(s.source)
 	sub := &Submission{options: o, sbatchOptions: sbatchOptions, source: s.source, sweepFile: filepath.Join(dir, fmt.Sprintf("sweep-%x.toml", sum[:6]))}
 
-	words := []string{program, "sweep", sub.sweepFile, "--out", o.Dir, "--jobs", "1"}
-	if s.Seeds > 0 {
-		words = append(words, "--seeds", fmt.Sprint(s.Seeds))
-	}
-	for _, key := range slices.Sorted(maps.Keys(overrides)) {
-		words = append(words, flag(key+"="+overrides[key])...)
-	}
-	command := shellescape.QuoteCommand(append(words, o.machineFlags()...))
+	command := shellescape.QuoteCommand(slices.Concat([]string{program, "sweep", sub.sweepFile, "--out", o.Dir, "--jobs", "1"}, s.Flags(overrides, o)))
 	environment, err := exportedEnvironment()
 	if err != nil {
 		return nil, err
@@ -172,7 +164,7 @@ func (s *Submission) Submit(ctx context.Context) (ids []string, err error) {
 		return nil, err
 	}
 	defer table.Close()
-	if err := table.plan(ctx, s.options.Planned); err != nil {
+	if err := table.plan(ctx, s.options.Plan); err != nil {
 		return nil, err
 	}
 	// Slurm accepts a job whose output folder is missing, and then fails it without a word.

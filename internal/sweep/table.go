@@ -10,7 +10,10 @@ import (
 	"github.com/breakout/breakout/internal/sys/folder"
 )
 
-const lockFile = ".lock"
+const (
+	lockFile  = ".lock"    // held to change the tables
+	aliveFile = ".running" // held while a process trains the sweep
+)
 
 // sharedTable is a sweep's folder, whose tables shards on other machines may be adding to as well.
 type sharedTable struct {
@@ -49,8 +52,8 @@ func (t *sharedTable) locked(ctx context.Context, change func() error) error {
 	return change()
 }
 
-func (t *sharedTable) plan(ctx context.Context, jobs []Job) error {
-	return t.locked(ctx, func() error { return addToPlan(t.Folder, jobs) })
+func (t *sharedTable) plan(ctx context.Context, p Plan) error {
+	return t.locked(ctx, func() error { return p.addTo(t.Folder) })
 }
 
 // record adds rows to the tables, and has the whole reported.

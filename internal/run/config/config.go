@@ -186,6 +186,14 @@ func (c Config) check() error {
 	return c.Validate()
 }
 
+// ShareDone is how much of the way to the episode cap a run has come.
+func (c Config) ShareDone(steps, episodes int) float64 {
+	if c.EpisodeSteps > 0 {
+		return float64(steps) / float64(c.Episodes*c.EpisodeSteps)
+	}
+	return float64(episodes) / float64(c.Episodes)
+}
+
 // Epsilon is ε in an episode, counted from 0.
 func (c Config) Epsilon(episode int) float64 {
 	last := cmp.Or(c.EpsilonEpisodes, c.Episodes) - 1

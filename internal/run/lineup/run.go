@@ -9,6 +9,7 @@ import (
 
 // Run is what a model's run folder tells about it.
 type Run struct {
+	Path   string
 	Config config.Config
 	Stage  *rundir.Stage // nil if the folder does not tell
 
@@ -26,7 +27,7 @@ func (a *Agent) findRun() {
 		return
 	}
 	defer dir.Close()
-	a.Run = &Run{Config: dir.Config, Stage: dir.StageOf(name), rom: dir.ROM(), romMD5: dir.Manifest.ROM}
+	a.Run = &Run{Path: path, Config: dir.Config, Stage: dir.StageOf(name), rom: dir.ROM(), romMD5: dir.Manifest.ROM}
 	switch {
 	case dir.Has(rundir.ResultFile):
 	case a.Run.Stage == nil:

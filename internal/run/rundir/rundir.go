@@ -36,11 +36,12 @@ const (
 	ResultFile     = "result.json"
 	ReportFile     = "report.html"
 	lockFile       = ".lock"
+	unsavedFile    = ".unsaved"
 )
 
 // Files lists all that a run may write.
 var Files = append([]string{
-	ConfigFile, ManifestFile, DistancesFile, CheckpointFile, InitFile, ModelFile, BestFile, ResultFile, ReportFile, lockFile,
+	ConfigFile, ManifestFile, DistancesFile, CheckpointFile, InitFile, ModelFile, BestFile, ResultFile, ReportFile, lockFile, unsavedFile,
 }, logFiles[:]...)
 
 // Format is the version of the folder's layout and of its CSV and JSON files.

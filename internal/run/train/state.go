@@ -100,12 +100,7 @@ func (s *state) now() mark { return mark{s.Steps, s.Seconds} }
 
 func (s *state) speedSince(m mark) float64 { return float64(s.Steps-m.Steps) / (s.Seconds - m.Seconds) }
 
-func (s *state) shareDone(c config.Config) float64 {
-	if c.EpisodeSteps > 0 {
-		return float64(s.Steps) / float64(c.Episodes*c.EpisodeSteps)
-	}
-	return float64(s.Episodes) / float64(c.Episodes)
-}
+func (s *state) shareDone(c config.Config) float64 { return c.ShareDone(s.Steps, s.Episodes) }
 
 func (s *state) result(stopReason string) *rundir.Result {
 	return &rundir.Result{Steps: s.Steps, Episodes: s.Episodes, Games: s.Games, Seconds: math.Round(s.Seconds*1000) / 1000, StopReason: stopReason}

@@ -108,13 +108,21 @@ func resume(ctx context.Context, dir *rundir.Dir, o Options) (*rundir.Result, er
 		return nil, fmt.Errorf("the run began on the ROM with MD5 %s, and this one has %s: pass the first with --rom", dir.Manifest.ROM, emulator.MD5())
 	}
 	if dir.Manifest.Kernels != kernel.Path() {
-		fmt.Fprintf(o.Progress, "warning: the run began on the %s kernels and goes on with the %s ones, so its last bits will differ from a straight run's\n",
+		fmt.Fprintf(o.Progress, "warning: the run began on the %s kernels and goes on with the %s ones, so its last bits may differ from a straight run's\n",
 			dir.Manifest.Kernels, kernel.Path())
 	}
 	return drive(ctx, dir, emulator, o)
 }
 
-func drive(ctx context.Context, dir *rundir.Dir, emulator *ale.Emulator, o Options) (*rundir.Result, error) {
+func drive(ctx context.Context, dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *rundir.Result, err error) {
+	dir.MarkUnsaved("")
+	defer func() {
+		if err != nil {
+			dir.MarkUnsaved(err.Error())
+		} else {
+			dir.MarkSaved()
+		}
+	}()
 	for _, warning := range dir.Manifest.Warnings {
 		fmt.Fprintln(o.Progress, "warning:", warning)
 	}

@@ -1,5 +1,5 @@
-// Package display asks GLFW whether a window with OpenGL can be opened. Ebiten carries its own GLFW,
-// which cannot be linked beside this one, and panics when the answer is no.
+// Package display asks GLFW which OpenGL a window would get. GLFW links X11, so only a program of
+// its own may import this.
 package display
 
 import (
@@ -65,7 +65,7 @@ func probe() (found string, err error) {
 		api, window.GetAttrib(glfw.ContextVersionMajor), window.GetAttrib(glfw.ContextVersionMinor)), nil
 }
 
-// askAsEbitenDoes sets the hints of Ebiten 2.8, which takes OpenGL ES whenever that library is
+// askAsEbitenDoes sets the hints of Ebiten, which takes OpenGL ES whenever that library is
 // installed, and does not fall back.
 func askAsEbitenDoes() (api, needs string) {
 	glfw.WindowHint(glfw.ContextVersionMajor, 3)

@@ -68,6 +68,9 @@ func (f *Folder) Has(name string) bool {
 	return err == nil
 }
 
+// Remove deletes a file.
+func (f *Folder) Remove(name string) error { return f.root.Remove(name) }
+
 // linkTarget is where an entry leads if it is a symbolic link. A Root follows none out of its
 // folder, but people do keep large files on another disk.
 func (f *Folder) linkTarget(name string) (path string, isLink bool) {

@@ -55,3 +55,22 @@ func TestOnlyLeftoversOfTheNamedFilesAreRemoved(t *testing.T) {
 		}
 	}
 }
+
+func TestAskingAboutALockKeepsNobodyFromIt(t *testing.T) {
+	f := testkit.Must(folder.Open(t.TempDir()))(t)
+	defer f.Close()
+	go func() {
+		for t.Context().Err() == nil {
+			_, _ = f.IsLocked("lock")
+		}
+	}()
+	for range 300 {
+		unlock := testkit.Must(f.TryLock("lock"))(t)
+		_, err := f.TryLock("lock")
+		held := testkit.Must(f.IsLocked("lock"))(t)
+		unlock()
+		if !held || !errors.Is(err, folder.ErrInUse) || testkit.Must(f.IsLocked("lock"))(t) {
+			t.Fatalf("held: %v; a second taker got %v", held, err)
+		}
+	}
+}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"math"
 	"os"
 	"time"
 
@@ -27,18 +29,50 @@ func (f *Folder) TryLock(name string) (unlock func(), err error) {
 	if err != nil {
 		return unlock, Explain(f.File(name), err)
 	}
-	err = Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB)
-	if err == nil {
-		return func() { _ = file.Close() }, nil
+	if err := lockPastOnlookers(int(file.Fd())); err != nil {
+		_ = file.Close()
+		return unlock, f.explainLock(err)
 	}
-	_ = file.Close()
+	return func() { _ = file.Close() }, nil
+}
+
+// lockPastOnlookers waits out the shared locks that IsLocked takes for an instant.
+func lockPastOnlookers(file int) error {
+	const patience = 5 * time.Second
+	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+		err := Flock(file, unix.LOCK_EX|unix.LOCK_NB)
+		if !errors.Is(err, unix.EWOULDBLOCK) || time.Since(start) > patience || Flock(file, unix.LOCK_SH|unix.LOCK_NB) != nil {
+			return err
+		}
+		_ = Flock(file, unix.LOCK_UN) // or two that wait would block each other
+	}
+}
+
+func (f *Folder) explainLock(err error) error {
 	switch {
 	case errors.Is(err, unix.EWOULDBLOCK):
-		return unlock, fmt.Errorf("%s is %w", f.Path, ErrInUse)
+		return fmt.Errorf("%s is %w", f.Path, ErrInUse)
 	case errors.Is(err, unix.ENOSYS), errors.Is(err, unix.ENOLCK), errors.Is(err, unix.EOPNOTSUPP):
-		return unlock, fmt.Errorf("%s is %w (%w)", f.Path, ErrNoLocks, err)
+		return fmt.Errorf("%s is %w (%w)", f.Path, ErrNoLocks, err)
 	}
-	return unlock, fmt.Errorf("cannot lock %s: %w", f.Path, err)
+	return fmt.Errorf("cannot lock %s: %w", f.Path, err)
+}
+
+// IsLocked reports whether a process holds the lock that a file stands for. It writes nothing, and
+// keeps nobody from taking the lock.
+func (f *Folder) IsLocked(name string) (bool, error) {
+	file, _, err := f.OpenInput(name, "lock", math.MaxInt64)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	defer file.Close()
+	if err = Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB); err == nil || errors.Is(err, unix.EWOULDBLOCK) {
+		return err != nil, nil
+	}
+	return false, f.explainLock(err)
 }
 
 // Lock is TryLock, but waits for another holder until ctx ends.
