@@ -64,7 +64,7 @@ lint: window-packages
 	$(LINT)/ruff format --check peers
 	$(LINT)/mypy --config-file peers/pyproject.toml peers
 	$(LINT)/biome check --indent-style space --line-width 160 $(SCRIPTS)
-	PATH="$(LINT):$$PATH" tsc --noEmit --strict --allowJs --checkJs --target es2022 --moduleDetection force $(SCRIPTS)
+	CONDA_PREFIX=$(TOOLS)/lint PATH="$(LINT):$$PATH" tsc --noEmit --strict --allowJs --checkJs --target es2022 --moduleDetection force $(SCRIPTS)
 	$(LINT)/shellcheck scripts/* .ci/run internal/sweep/job.sh
 
 # The detector slows Gorgonia's loops to many minutes, and the tests that are left cover our threads.

@@ -74,10 +74,10 @@ func TestThreadsAndTheTargetCacheChangeNoBit(t *testing.T) {
 		s := small()
 		s.Seed, s.ReturnSteps, s.ActionGap, s.ChainLength = seed, 2, 0.5, 3
 		game := newSession(t, emulator, s, threads)
-		game.batch.fillAhead = cached
+		game.shards[0].fillAhead = cached
 		for range 300 {
 			if !cached {
-				game.batch.cache.clear()
+				game.shards[0].cache.clear()
 			}
 			game.play(1, 0.3)
 		}
@@ -103,7 +103,7 @@ func TestValuesAreThoseOfThePolicyAndChangeNothing(t *testing.T) {
 	asked.play(42, 0.5)
 	var want []float32
 	for i := range observations {
-		_, q := asked.policy.Best(&observations[i])
+		_, q := asked.actors[0].policy.Best(&observations[i])
 		want = append(want, q...)
 	}
 	if !slices.Equal(asked.Values(observations), want) {
@@ -170,7 +170,7 @@ func TestTheAverageLeavesOutUntrainedWeights(t *testing.T) {
 		game.play(steps, 0.5)
 		model := game.Model().file.Weights
 		if slices.Equal(model, initial) || !slices.EqualFunc(model, game.Weights(), func(a, b float32) bool { return max(a-b, b-a) < 1e-7 }) {
-			t.Errorf("at step %d the model is not the latest weights", game.counters.Steps)
+			t.Errorf("at step %d the model is not the latest weights", game.actors[0].counters.Steps)
 		}
 	}
 }
@@ -221,8 +221,8 @@ func TestLearningSeesClippedRewardsAndLostLives(t *testing.T) {
 	} {
 		a.Begin(new(env.Observation))
 		testkit.Check(t, a.Observe(c.step, new(env.Observation)))
-		reward, _, last := a.store.Return(a.counters.Steps-1, 1, 1)
-		if terminal := a.store.Terminal(last); reward != c.reward || terminal != c.terminal {
+		reward, _, last := a.buffer[0].Return(a.actors[0].counters.Steps-1, 1, 1)
+		if terminal := a.buffer[0].Terminal(last); reward != c.reward || terminal != c.terminal {
 			t.Errorf("%+v was stored with reward %g and terminal %v", c.step, reward, terminal)
 		}
 	}
@@ -248,7 +248,7 @@ func TestAStateWithoutReplayLearnsOnAfterANewWarmUp(t *testing.T) {
 	testkit.Check(t, second.ReadState(&state))
 	for _, same := range []bool{true, false} {
 		if second.play(20, 1); slices.Equal(first.Weights(), second.Weights()) != same {
-			t.Errorf("after %d steps, equal weights should be %v", second.counters.Steps, same)
+			t.Errorf("after %d steps, equal weights should be %v", second.actors[0].counters.Steps, same)
 		}
 	}
 }

@@ -1,67 +1,25 @@
 package agent
 
-// This file is the algorithm, in its order: act, store, sample, target, loss, step.
+// This file is the second half of the algorithm, in its order: sample, target, loss, step.
 
 import (
-	"github.com/breakout/breakout/env"
+	"math"
+	"slices"
+
 	"github.com/breakout/breakout/internal/nn"
-	"github.com/breakout/breakout/internal/sys/errkind"
 )
 
-// Begin starts a life at the observation that Serve left.
-func (a *Agent) Begin(observation *env.Observation) {
-	a.storeLock.Lock()
-	defer a.storeLock.Unlock()
-	a.store.Begin(newest(observation))
-}
-
-func newest(observation *env.Observation) *env.Frame { return &observation[len(observation)-1] }
-
-// Act chooses a random action with probability epsilon, and otherwise the best one.
-func (a *Agent) Act(observation *env.Observation, epsilon float64) int {
-	if a.counters.Explore.Float64() < epsilon {
-		return a.counters.Explore.IntN(a.shape.Actions)
-	}
-	action, _ := a.policy.Best(observation)
-	return action
-}
-
-// Observe stores a step and the observation that it led to. For learning, the reward is clipped to
-// ±1, and a lost life costs LifePenalty and is terminal. A truncated game is not terminal.
-func (a *Agent) Observe(step env.Step, next *env.Observation) error {
-	switch {
-	case !a.store.Begun():
-		return errkind.Errorf(env.ErrOutOfTurn, "no life is under way: call Begin after each serve")
-	case step.Action < 0 || step.Action >= a.shape.Actions:
-		return errkind.Errorf(env.ErrNoSuchAction, "no action %d: the game has actions 0 to %d", step.Action, a.shape.Actions-1)
-	case step.Reward < 0 && !a.shape.HasOutputLayer():
-		return errkind.Errorf(ErrSettings, "%s gives negative rewards, and the paper's head has no negative Q-values: use the linear head", a.game)
-	}
-	if a.period() > a.counters.Periods {
-		a.pool.Wait() // Learn is overdue, and the drawn steps are about to leave the store
-	}
-	reward := max(-1, min(step.Reward, 1))
-	if step.LifeLost {
-		reward -= a.settings.LifePenalty
-	}
-	a.storeLock.Lock()
-	defer a.storeLock.Unlock()
-	a.store.Add(step.Action, int8(reward), step.LifeLost || step.GameOver, newest(next))
-	a.counters.Steps++
-	return nil
-}
-
-func (a *Agent) period() int { return a.counters.Steps / a.settings.UpdatePeriodSteps }
-
-// Learn makes the updates and the sync of the target network that are due. Call it after every Observe.
+// Learn makes the updates and the sync of the target network that are due. Call it after every Observe,
+// or at least whenever the actors' steps add up to a multiple of UpdatePeriodSteps.
 func (a *Agent) Learn() (stats Stats) {
 	s, c := &a.settings, &a.counters
+	steps, fewestSteps := a.steps()
 	lastPeriod := c.Periods
-	c.Periods = a.period()
+	c.Periods = steps / s.UpdatePeriodSteps
 	if c.Periods == lastPeriod {
 		return stats
 	}
-	warm := c.Steps >= max(min(s.WarmupSteps, s.BufferSize), s.ReturnSteps)
+	warm := steps >= min(s.WarmupSteps, s.BufferSize) && fewestSteps >= s.ReturnSteps
 	drawsEarly := s.lagSteps() > 0
 
 	if len(c.Drawn) > 0 {
@@ -74,12 +32,7 @@ func (a *Agent) Learn() (stats Stats) {
 		}
 	}
 	if periodsPerSync := s.TargetPeriodSteps / s.UpdatePeriodSteps; c.Periods/periodsPerSync > lastPeriod/periodsPerSync {
-		if warm {
-			a.decayWeights(periodsPerSync * s.UpdatesPerPeriod)
-		}
-		a.backend.SyncTarget()
-		a.batch.cache.clear()
-		a.blendAverage()
+		a.syncTarget(warm, periodsPerSync*s.UpdatesPerPeriod)
 	}
 	if warm && drawsEarly {
 		a.startUpdate()
@@ -87,42 +40,66 @@ func (a *Agent) Learn() (stats Stats) {
 	return stats
 }
 
+// syncTarget also shrinks the weights for many updates at once, which spares each a pass over them.
+func (a *Agent) syncTarget(warm bool, updates int) {
+	s, c := &a.settings, &a.counters
+	var sync nn.Sync
+	if decay := s.WeightDecay * a.decayShare; warm && decay > 0 {
+		sync.Kept = max(float32(math.Exp(-decay*s.LearningRate*a.learningRateShare*float64(updates))), math.SmallestNonzeroFloat32)
+	}
+	// The average starts after the first update, and is a plain mean at first, so that the initial weights leave no trace.
+	if s.AverageCopies > 0 && c.Updates > 0 {
+		c.Averaged++
+		sync.AverageShare = 1 / float32(min(c.Averaged, s.AverageCopies))
+	}
+	a.backend.SyncTarget(sync)
+	for _, shard := range a.shards {
+		shard.cache.clear()
+	}
+}
+
 // startUpdate draws a batch, unless one was restored, and computes its gradient in the background.
 func (a *Agent) startUpdate() {
 	c := &a.counters
-	c.Drawn = a.sampler.Fill(c.Drawn, a.settings.BatchSize, a.store, c.Sample.Rand)
-	a.batch.oldest, a.batch.end = a.store.Window()
+	c.Drawn = a.sampler.Fill(c.Drawn, a.settings.BatchSize, a.buffer, c.Sample.Rand)
+	// A shard reads fastest from few stores.
+	slices.SortStableFunc(c.Drawn, func(first, second int) int { return first%len(a.buffer) - second%len(a.buffer) })
+	for _, actor := range a.actors {
+		actor.drawnWindow.oldest, actor.drawnWindow.end = actor.store.Window()
+		actor.stepsAtDraw = actor.counters.Steps
+	}
 	a.pool.Start(a.gradientJob)
 }
 
 func (a *Agent) computeGradient() {
-	b := a.batch
-	a.storeLock.Lock()
-	b.load(a.store, a.counters.Drawn)
-	a.storeLock.Unlock()
-	b.forward(a.backend)
-	a.stats = Stats{Updates: 1, Live: b.Live}
-	size := float64(len(b.samples))
-	a.sampler.Weigh(a.counters.Drawn, b.weights)
+	a.sampler.Weigh(a.counters.Drawn, a.sampleWeights)
+	a.pool.Run(len(a.shards), a.shardTask)
+}
+
+func (a *Agent) computeShard(index int) {
+	b := a.shards[index]
+	b.load(a.actors, a.counters.Drawn[b.first:b.end])
+	b.forward()
+	b.stats = Stats{Live: b.Live / float64(len(a.shards))}
+	size := float64(a.settings.BatchSize)
 	for i, s := range b.samples {
 		outputs, gradient := b.row(b.Outputs, i), b.row(b.dOutputs, i)
-		b.samples[i].loss = a.head.Loss(outputs, a.tdTarget(s), gradient)
+		b.samples[i].loss = a.head.Loss(outputs, a.tdTarget(b, s), gradient)
 		for output := range gradient {
-			gradient[output] *= b.weights[i]
+			gradient[output] *= a.sampleWeights[b.first+i]
 		}
-		a.stats.Loss += b.samples[i].loss / size
-		a.stats.Q += float64(a.head.Value(outputs, s.action)) / size
+		b.stats.Loss += b.samples[i].loss / size
+		b.stats.Q += float64(a.head.Value(outputs, s.action)) / size
 	}
-	a.backend.Backward(b.dOutputs)
+	b.network.Backward(b.dOutputs)
 }
 
 // tdTarget gathers what a sample's target is made of.
-func (a *Agent) tdTarget(s sample) nn.TDTarget {
-	b := a.batch
-	td := nn.TDTarget{Action: s.action, Reward: s.reward, Discount: s.discount, Huber: a.settings.Loss == huberLoss, BatchSize: len(b.samples)}
+func (a *Agent) tdTarget(b *shard, s sample) nn.TDTarget {
+	td := nn.TDTarget{Action: s.action, Reward: s.reward, Discount: s.discount, Huber: a.settings.Loss == huberLoss, BatchSize: a.settings.BatchSize}
 	if !s.terminal {
 		// The target network values the next action. In Double DQN the online network picks it.
-		td.Next = b.cache.row(s.nextSerial)
+		td.Next = b.cache.row(s.nextID)
 		picker := td.Next
 		if b.double {
 			picker = b.row(b.NextOutputs, s.nextRow)
@@ -131,7 +108,7 @@ func (a *Agent) tdTarget(s sample) nn.TDTarget {
 	}
 	if a.settings.ActionGap > 0 {
 		// Advantage learning keeps the best action's value, and widens its lead over the others.
-		best := nn.Greedy(a.head, b.cache.row(s.serial), b.q[:a.shape.Actions])
+		best := nn.Greedy(a.head, b.cache.row(s.id), b.q[:a.shape.Actions])
 		td.Penalty = float32(a.settings.ActionGap) * (b.q[best] - b.q[s.action])
 	}
 	return td
@@ -141,8 +118,12 @@ func (a *Agent) tdTarget(s sample) nn.TDTarget {
 func (a *Agent) finishUpdate() Stats {
 	s, c := &a.settings, &a.counters
 	a.pool.Wait()
-	for _, drawn := range a.batch.samples {
-		a.sampler.Report(drawn.serial, drawn.loss)
+	stats := Stats{Updates: 1}
+	for _, shard := range a.shards {
+		stats.Add(shard.stats)
+		for _, drawn := range shard.samples {
+			a.sampler.Report(drawn.id, drawn.loss)
+		}
 	}
 	c.Updates++
 	c.Drawn = c.Drawn[:0]
@@ -151,5 +132,5 @@ func (a *Agent) finishUpdate() Stats {
 		Momentum: s.Momentum, AdamEpsilon: s.AdamEpsilon, Count: c.Updates,
 		EncoderGain: s.EncoderRateGain, MotionGain: float32(s.MotionRateGain),
 	})
-	return a.stats
+	return stats
 }

@@ -16,6 +16,9 @@ type Settings struct {
 	Seed    int    `key:"seed" min:"0" help:"seed of every random choice"`
 	Backend string `key:"backend" help:"what computes the network"`
 
+	Emulators int `key:"emulators" min:"1" max:"256" help:"games that are played side by side, and take the steps in turn; each can keep a core busy"`
+	Shards    int `key:"shards" min:"1" max:"256" help:"parts that a batch is cut into, so that as many cores can share an update"`
+
 	Head       string  `key:"head" help:"what the network's last layers compute"`
 	HeadLayers int     `key:"head_layers" min:"1" max:"8" help:"ReLU layers in the head, the paper's L"`
 	HeadWidth  int     `key:"head_width" min:"1" max:"1024" help:"units in each of them, the paper's K"`
@@ -59,7 +62,7 @@ const (
 // DefaultSettings are those of the appendix-f preset.
 func DefaultSettings() Settings {
 	return Settings{
-		Backend: backends.Fast, Head: nn.PaperHead, HeadLayers: 1, HeadWidth: 128, MotionGain: 1,
+		Backend: backends.Fast, Emulators: 1, Shards: 1, Head: nn.PaperHead, HeadLayers: 1, HeadWidth: 128, MotionGain: 1,
 		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, Target: doubleTarget, Loss: huberLoss,
 		Optimizer: "adam", LearningRate: 2.5e-4, AdamEpsilon: 1e-6, Momentum: 0.9, EncoderRateGain: 1, MotionRateGain: 1,
 		WarmupSteps: 2000, UpdatePeriodSteps: 4, UpdatesPerPeriod: 1, TargetPeriodSteps: 2000,
@@ -80,6 +83,9 @@ func (s Settings) check() error {
 	if s.BufferSize <= s.ReturnSteps {
 		return fmt.Errorf("buffer_size is %d: it must be more than return_steps, which is %d", s.BufferSize, s.ReturnSteps)
 	}
+	if s.storeSize() <= s.ReturnSteps {
+		return fmt.Errorf("buffer_size is %d, which leaves each of %d emulators no more than return_steps: raise it, or lower emulators", s.BufferSize, s.Emulators)
+	}
 	if s.LifePenalty > 0 && s.Head == nn.PaperHead {
 		return errors.New("life_penalty needs negative Q-values, and the paper's head has none: use --head linear")
 	}
@@ -96,18 +102,34 @@ func (s Settings) MemoryBytes(actions int) int {
 	if nn.Heads[s.Head] == nil {
 		shape.Head = nn.LinearHead // an estimate has no error to give
 	}
-	const weightCopies = 9 // the backend's four, the average, and those made while saving and testing
-	stepBytes := replay.StepBytes + cacheEntryBytes + s.Sampling.Kind().StepBytes
-	floats := weightCopies*shape.Size() + s.cacheRows()*shape.Outputs()
-	return s.slots()*stepBytes + 4*floats + s.BatchSize*backends.SampleBytes(s.Backend)
+	const (
+		weightCopies  = 9       // the backend's five, and those made while saving and testing
+		emulatorBytes = 8 << 20 // with its actor, and the saved states of its retries
+	)
+	stepBytes := replay.StepBytes + s.Sampling.Kind().StepBytes
+	shardBytes := s.cacheRows()*(cacheRowBytes+4*shape.Outputs()) + backends.ShardBytes(s.Backend, shape)
+	return s.Emulators*(replay.Slots(s.storeSize(), s.lagSteps())*stepBytes+emulatorBytes) + 4*weightCopies*shape.Size() +
+		s.shards()*shardBytes + s.BatchSize*backends.SampleBytes(s.Backend)
 }
 
-func (s Settings) slots() int { return replay.Slots(s.BufferSize, s.lagSteps()) }
+// UsefulThreads is the most that training can keep busy.
+func (s Settings) UsefulThreads() int {
+	const threadsPerShard = 3
+	return s.Emulators + threadsPerShard*s.shards()
+}
 
-// cacheRows is how many states the target network can value between two syncs.
+// storeSize is each emulator's share of the replay buffer.
+func (s Settings) storeSize() int { return (s.BufferSize-1)/max(s.Emulators, 1) + 1 }
+
+func (s Settings) shards() int { return max(1, min(s.Shards, s.BatchSize)) }
+
+// cacheRows is how many states' values a shard keeps: those that it can ask the target network for
+// between two syncs, unless that is more than a buffer's worth.
 func (s Settings) cacheRows() int {
-	periods := min(s.TargetPeriodSteps/max(s.UpdatePeriodSteps, 1), s.slots())
-	return min(periods*s.UpdatesPerPeriod*targetStatesPerSample*s.BatchSize, s.slots())
+	states := s.BufferSize + 2*s.lagSteps() + nn.History*s.Emulators
+	periods := min(s.TargetPeriodSteps/max(s.UpdatePeriodSteps, 1), states)
+	perUpdate := targetStatesPerSample * (s.BatchSize/s.shards() + 1)
+	return min(periods*s.UpdatesPerPeriod*perUpdate, 2*states) + perUpdate
 }
 
 func (s Settings) shape(actions int) nn.Shape {

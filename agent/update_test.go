@@ -9,18 +9,21 @@ import (
 	"github.com/breakout/breakout/internal/testkit"
 )
 
+type unmoved struct{ nn.Backend }
+
+func (unmoved) Apply(nn.Step) {}
+
 // withBackend returns an agent of three actions whose network is the given one.
-func withBackend(t *testing.T, s Settings, backend nn.Backend) *Agent {
+func withBackend(t *testing.T, s Settings, backend nn.Shard) *Agent {
 	s.HeadWidth = 1
 	a := testkit.Must(New("game", 3, s, 1))(t)
 	t.Cleanup(a.Close)
-	a.backend = backend
+	a.backend, a.shards[0].network = unmoved{}, backend
 	return a
 }
 
 // disagreeing has an online network that prefers action 1, and a target network that prefers action 2.
 type disagreeing struct {
-	nn.Backend
 	dq float32
 }
 
@@ -50,22 +53,21 @@ func TestTheTargetIsDoubleDQNs(t *testing.T) {
 		s.Target, s.Loss, s.Gamma, s.BatchSize, s.ReturnSteps = c.target, c.loss, 0.5, 1, c.steps
 		backend := &disagreeing{}
 		a := withBackend(t, s, backend)
-		ring := a.store
+		ring := a.buffer[0]
 		ring.Begin(new(env.Frame))
 		for step := range c.steps {
 			ring.Add(0, 1, c.terminal && step == c.steps-1, new(env.Frame))
 		}
 		a.counters.Drawn = []int{0}
 		a.computeGradient()
-		if float64(backend.dq) != c.wantGradient || math.Abs(a.stats.Loss-c.wantLoss) > 1e-9 {
-			t.Errorf("%+v: got gradient %g and loss %g", c, backend.dq, a.stats.Loss)
+		if float64(backend.dq) != c.wantGradient || math.Abs(a.shards[0].stats.Loss-c.wantLoss) > 1e-9 {
+			t.Errorf("%+v: got gradient %g and loss %g", c, backend.dq, a.shards[0].stats.Loss)
 		}
 	}
 }
 
 // byFrame values a state by its newest frame's first pixel, p: the target network gives p, 3p and 2p.
 type byFrame struct {
-	nn.Backend
 	dq []float32
 }
 
@@ -77,8 +79,6 @@ func (*byFrame) Forward(b *nn.Batch) {
 	}
 }
 
-func (*byFrame) Apply(nn.Step) {}
-
 func (f *byFrame) Backward(dq []float32) { f.dq = dq }
 
 func TestTheActionGapLowersTheTargetOfAllButTheBestAction(t *testing.T) {
@@ -86,7 +86,7 @@ func TestTheActionGapLowersTheTargetOfAllButTheBestAction(t *testing.T) {
 	s.Target, s.Loss, s.Gamma, s.BatchSize, s.ActionGap = "max", "squared", 0.5, 4, 0.25
 	backend := &byFrame{}
 	a := withBackend(t, s, backend)
-	ring := a.store
+	ring := a.buffer[0]
 	ring.Begin(&env.Frame{4})
 	ring.Add(0, 1, false, &env.Frame{8})
 	ring.Add(1, 1, false, &env.Frame{16})
@@ -97,7 +97,7 @@ func TestTheActionGapLowersTheTargetOfAllButTheBestAction(t *testing.T) {
 		a.counters.Drawn = []int{0, 1, 2, 3}
 		a.computeGradient()
 		for i, want := range []float32{1 + 0.5*24 - 0.25*8, 1 + 0.5*48, 1 - 0.25*16, 0.5*192 - 0.25*64} {
-			if got := -4 * backend.dq[3*i+a.batch.Actions[i]]; got != want {
+			if got := -4 * backend.dq[3*i+a.shards[0].Actions[i]]; got != want {
 				t.Errorf("step %d has the target %g, want %g", i, got, want)
 			}
 		}
@@ -110,10 +110,10 @@ func TestStepsThatAreDrawnOftenWeighLessAndGetTheirLossAsPriority(t *testing.T) 
 	backend := &byFrame{}
 	a := withBackend(t, s, backend)
 	for range 2 {
-		a.store.Begin(new(env.Frame))
-		a.store.Add(0, 1, true, new(env.Frame))
+		a.buffer[0].Begin(new(env.Frame))
+		a.buffer[0].Add(0, 1, true, new(env.Frame))
 	}
-	a.sampler.Fill(nil, 1, a.store, a.counters.Sample.Rand)
+	a.sampler.Fill(nil, 1, a.buffer, a.counters.Sample.Rand)
 	a.sampler.Report(1, 16)
 	a.counters.Drawn = []int{0, 1}
 	a.computeGradient()
@@ -146,7 +146,7 @@ func TestRewardsAreClippedAndOnlyALostLifeCostsThePenalty(t *testing.T) {
 		a := withBackend(t, s, nil)
 		a.Begin(new(env.Observation))
 		testkit.Check(t, a.Observe(step, new(env.Observation)))
-		if got, _, _ := a.store.Return(0, 1, 1); got != want {
+		if got, _, _ := a.buffer[0].Return(0, 1, 1); got != want {
 			t.Errorf("%+v is stored with the reward %g, want %g", step, got, want)
 		}
 	}

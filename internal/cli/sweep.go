@@ -50,12 +50,12 @@ and resumes what is unfinished.`,
 		},
 	}
 	cmd.Flags().SortFlags = false
-	f := &sweepFlags{Options: sweep.Options{Threads: 1}}
+	f := &sweepFlags{}
 	cmd.Flags().StringVar(&f.Dir, "out", "", "the sweep's `DIR`")
 	_ = cmd.MarkFlagRequired("out") // fails only for a flag that does not exist
 	countFlag(cmd, &f.seeds, "seeds", 1, sweep.MaxRuns, "seeds for each point (default: the sweep's)")
 	countFlag(cmd, &f.Jobs, "jobs", 1, sweep.MaxRuns, "runs at once (default: as many as the cores and the memory allow)")
-	countFlag(cmd, &f.Threads, "threads", 1, 256, "threads for each run")
+	countFlag(cmd, &f.Threads, "threads", 1, 256, "threads for each run (default: 1, and more for a run with several emulators)")
 	cmd.Flags().StringVar(&f.shard, "shard", "1/1", "train only share `I/N` of the runs, I from 1 to N")
 	cmd.Flags().BoolVar(&f.slurm, "slurm", false, "submit the runs as a Slurm job array; options after -- go to sbatch")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the command of each run that is still to do, and change nothing")
@@ -110,6 +110,7 @@ func (f *sweepFlags) run(cmd *cobra.Command, args []string) error {
 			return usage(err)
 		}
 	}
+	f.SettleThreads(pending, f.slurm)
 	if !f.dryRun {
 		warnings, err := f.CheckMachine(pending)
 		if err != nil {

@@ -14,10 +14,11 @@ const (
 	Target
 	FirstMoment
 	SecondMoment
-	Parts // their number
+	Average // of the online weights; only some runs keep it
+	Parts   // their number
 )
 
-// Batch holds the states of one update, and receives their outputs.
+// Batch holds the states of one shard of an update, and receives their outputs.
 type Batch struct {
 	Cells        []cell.Cell // no two are equal
 	States       []State
@@ -66,23 +67,53 @@ type Actor interface {
 	Outputs(observation *env.Observation, outputs []float32)
 }
 
-// A Backend holds the networks and does their arithmetic. An update is Forward, Backward, Apply.
-// The first two only read the weights, so actors may run beside them.
-//
-// A state's outputs are the same bits whatever else is in its batch.
-type Backend interface {
-	NewActor() Actor
+// A Shard finds the gradient of a part of an update's batch. Shards may work side by side, and only
+// read the weights, so actors may run beside them.
+type Shard interface {
 	// Forward fills in the batch's results; the caller sizes them.
 	Forward(batch *Batch)
 	// Backward takes the gradient of the loss by each of the last batch's Outputs.
 	Backward(dOutputs []float32)
-	// Apply moves the online weights against that gradient.
+}
+
+// A Sync copies the online weights to the target network. It also does what else needs a pass over all the weights.
+type Sync struct {
+	Kept         float32 // first, the online weights shrink to this share; 0 leaves them
+	AverageShare float32 // last, the average moves this share of the way to them
+}
+
+// Apply makes the sync on equal stretches of three parts.
+func (s Sync) Apply(online, target, average []float32) {
+	const negligible = 1e-15 // a weight with no gradient would go on to denormals, which are slow
+	if s.Kept > 0 {
+		for i, w := range online {
+			online[i] = s.Kept * w
+			if w*w < negligible*negligible {
+				online[i] = 0
+			}
+		}
+	}
+	copy(target, online)
+	if s.AverageShare > 0 {
+		for i, w := range online {
+			average[i] += float32(s.AverageShare * (w - average[i])) // the conversion keeps Arm from fusing the two steps
+		}
+	}
+}
+
+// A Backend holds the networks and does their arithmetic. An update is Forward and Backward on each
+// of its shards, and then Apply.
+//
+// A state's outputs are the same bits whatever else is in its batch.
+type Backend interface {
+	NewActor() Actor
+	NewShard() Shard
+	// Apply moves the online weights against the shards' gradients, summed in the order of NewShard.
 	Apply(step Step)
 	// Evaluate sets the online network's outputs for some states, whose ids count in cells. It may
 	// come between Backward and Apply.
 	Evaluate(cells []cell.Cell, states []State, outputs []float32)
-	// SyncTarget copies the online weights to the target network.
-	SyncTarget()
+	SyncTarget(sync Sync)
 	// Export and Import copy a part in the layout of Shape.Tensors.
 	Export(part Part, to []float32)
 	Import(part Part, from []float32)

@@ -10,19 +10,23 @@ import (
 type Chains struct{ Length, ReturnSteps int }
 
 // Fill implements Sampler. A chain wraps from the newest steps to the oldest, so that neither are drawn less.
-func (c Chains) Fill(serials []int, count int, store *Store, rng *rand.Rand) []int {
-	oldest, end := store.Window()
-	span := end - c.ReturnSteps - oldest + 1
+func (c Chains) Fill(ids []int, count int, buffer Buffer, rng *rand.Rand) []int {
 	// No two slots in a row lack a step, so this ends soon.
-	for len(serials) < count {
+	for len(ids) < count {
+		store := 0
+		if len(buffer) > 1 {
+			store = rng.IntN(len(buffer))
+		}
+		oldest, end := buffer[store].Window()
+		span := end - c.ReturnSteps - oldest + 1
 		first := span - 1 - rng.IntN(span)
-		for i := range min(c.Length, count-len(serials)) {
-			if serial := oldest + (first+i*c.ReturnSteps)%span; store.Holds(serial) {
-				serials = append(serials, serial)
+		for i := range min(c.Length, count-len(ids)) {
+			if serial := oldest + (first+i*c.ReturnSteps)%span; buffer[store].Holds(serial) {
+				ids = append(ids, buffer.ID(store, serial))
 			}
 		}
 	}
-	return serials
+	return ids
 }
 
 // Weigh implements Sampler.
@@ -39,4 +43,4 @@ func (Chains) Report(int, float64) {}
 func (Chains) Write(io.Writer) error { return nil }
 
 // Read implements Sampler.
-func (Chains) Read(io.Reader, *Store) error { return nil }
+func (Chains) Read(io.Reader, Buffer) error { return nil }

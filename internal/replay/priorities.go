@@ -22,55 +22,63 @@ type Priorities struct {
 	returnSteps int
 	settings    Sampling
 
-	end     int      // the steps before it have had their first priority
+	size    int      // of a store
+	ends    []int    // by store: the steps before it have had their first priority
 	highest uint32   // so far
-	ofStep  []uint32 // by serial, modulo its length; 0 for what cannot be drawn
+	ofStep  []uint32 // by id, modulo its length; 0 for what cannot be drawn
 	sums    []uint64 // a Fenwick tree over ofStep, from index 1
 	total   uint64
 }
 
-// NewPriorities returns a sampler for a store of the given size.
-func NewPriorities(size, returnSteps int, settings Sampling) *Priorities {
-	return &Priorities{returnSteps: returnSteps, settings: settings, highest: priorityOne, ofStep: make([]uint32, size), sums: make([]uint64, size+1)}
+// NewPriorities returns a sampler for a buffer.
+func NewPriorities(buffer Buffer, returnSteps int, settings Sampling) *Priorities {
+	size := buffer[0].size
+	return &Priorities{
+		returnSteps: returnSteps, settings: settings, size: size, ends: make([]int, len(buffer)),
+		highest: priorityOne, ofStep: make([]uint32, size*len(buffer)), sums: make([]uint64, size*len(buffer)+1),
+	}
 }
 
 // Fill implements Sampler.
-func (p *Priorities) Fill(serials []int, count int, store *Store, rng *rand.Rand) []int {
-	if len(serials) == count {
-		return serials // a restored batch, whose priorities must stay as they were when it was drawn
+func (p *Priorities) Fill(ids []int, count int, buffer Buffer, rng *rand.Rand) []int {
+	if len(ids) == count {
+		return ids // a restored batch, whose priorities must stay as they were when it was drawn
 	}
-	p.catchUp(store)
-	for len(serials) < count {
-		serials = append(serials, p.serialAt(p.find(rng.Uint64N(p.total))))
+	for store := range buffer {
+		p.catchUp(buffer, store)
 	}
-	return serials
+	for len(ids) < count {
+		ids = append(ids, p.idAt(buffer, p.find(rng.Uint64N(p.total))))
+	}
+	return ids
 }
 
 // catchUp admits the steps whose returns are complete, and drops those that have left the window.
-func (p *Priorities) catchUp(store *Store) {
-	oldest, end := store.Window()
+func (p *Priorities) catchUp(buffer Buffer, store int) {
+	oldest, end := buffer[store].Window()
 	complete := end - p.returnSteps + 1
-	for serial := max(p.end, complete-len(p.ofStep)); serial < complete; serial++ {
-		if store.Holds(serial) {
-			p.set(serial, p.highest)
+	for serial := max(p.ends[store], complete-p.size); serial < complete; serial++ {
+		if buffer[store].Holds(serial) {
+			p.set(buffer.ID(store, serial), p.highest)
 		} else {
-			p.set(serial, 0)
+			p.set(buffer.ID(store, serial), 0)
 		}
 	}
-	p.end = complete
-	for serial := max(0, complete-len(p.ofStep)); serial < oldest; serial++ {
-		p.set(serial, 0)
+	p.ends[store] = complete
+	for serial := max(0, complete-p.size); serial < oldest; serial++ {
+		p.set(buffer.ID(store, serial), 0)
 	}
 }
 
-// serialAt is the latest step that has a place in ofStep.
-func (p *Priorities) serialAt(place int) int {
-	last := p.end - 1
-	return last - (last-place)%len(p.ofStep)
+// idAt is the latest step that has a place in ofStep.
+func (p *Priorities) idAt(buffer Buffer, place int) int {
+	store, first := buffer.Find(place)
+	last := p.ends[store] - 1
+	return buffer.ID(store, last-(last-first)%p.size)
 }
 
-func (p *Priorities) set(serial int, priority uint32) {
-	place := serial % len(p.ofStep)
+func (p *Priorities) set(id int, priority uint32) {
+	place := id % len(p.ofStep)
 	change := uint64(priority) - uint64(p.ofStep[place]) // it wraps around, and so does the sum
 	p.ofStep[place] = priority
 	p.total += change
@@ -91,25 +99,25 @@ func (p *Priorities) find(mark uint64) (place int) {
 }
 
 // Weigh implements Sampler. It turns down the steps that are drawn often, and the batch's rarest keeps its own gradient.
-func (p *Priorities) Weigh(serials []int, weights []float32) {
-	priority := func(serial int) float64 { return float64(p.ofStep[serial%len(p.ofStep)]) }
+func (p *Priorities) Weigh(ids []int, weights []float32) {
+	priority := func(id int) float64 { return float64(p.ofStep[id%len(p.ofStep)]) }
 	lowest := math.Inf(1)
-	for _, serial := range serials {
-		lowest = min(lowest, priority(serial))
+	for _, id := range ids {
+		lowest = min(lowest, priority(id))
 	}
-	for i, serial := range serials {
-		weights[i] = float32(math.Pow(lowest/priority(serial), p.settings.PriorityCorrection))
+	for i, id := range ids {
+		weights[i] = float32(math.Pow(lowest/priority(id), p.settings.PriorityCorrection))
 	}
 }
 
 // Report implements Sampler.
-func (p *Priorities) Report(serial int, loss float64) {
+func (p *Priorities) Report(id int, loss float64) {
 	priority := uint32(1) // no step is left out for good
 	if scaled := priorityOne * math.Pow(loss, p.settings.PriorityExponent); scaled > 1 {
 		priority = uint32(min(scaled, math.MaxUint32))
 	}
 	p.highest = max(p.highest, priority)
-	p.set(serial, priority)
+	p.set(id, priority)
 }
 
 type prioritiesHeader struct {
@@ -117,37 +125,55 @@ type prioritiesHeader struct {
 	Highest uint32
 }
 
-// Write implements Sampler.
+// Write implements Sampler. It writes store by store.
 func (p *Priorities) Write(w io.Writer) error {
-	if err := binary.Write(w, binary.LittleEndian, prioritiesHeader{int64(p.end), p.highest}); err != nil {
-		return err
+	for store, end := range p.ends {
+		own := make([]uint32, min(end, p.size))
+		for i := range own {
+			own[i] = p.ofStep[i*len(p.ends)+store]
+		}
+		if err := binary.Write(w, binary.LittleEndian, prioritiesHeader{int64(end), p.highest}); err != nil {
+			return err
+		}
+		if err := binary.Write(w, binary.LittleEndian, own); err != nil {
+			return err
+		}
 	}
-	return binary.Write(w, binary.LittleEndian, p.ofStep[:min(p.end, len(p.ofStep))])
+	return nil
 }
 
 var errPriorities = errors.New("its priorities do not fit its replay buffer")
 
 // Read implements Sampler.
-func (p *Priorities) Read(r io.Reader, store *Store) error {
+func (p *Priorities) Read(r io.Reader, buffer Buffer) error {
+	for store := range buffer {
+		if err := p.readStore(r, buffer, store); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Priorities) readStore(r io.Reader, buffer Buffer, store int) error {
 	var header prioritiesHeader
 	if err := binary.Read(r, binary.LittleEndian, &header); err != nil {
 		return err
 	}
-	oldest, end := store.Window()
+	oldest, end := buffer[store].Window()
 	if header.End < 0 || header.End > int64(max(0, end-p.returnSteps+1)) || header.Highest == 0 {
 		return errPriorities
 	}
-	p.end, p.highest = int(header.End), header.Highest
-	saved := make([]uint32, min(p.end, len(p.ofStep)))
+	p.ends[store], p.highest = int(header.End), header.Highest
+	saved := make([]uint32, min(p.ends[store], p.size))
 	if err := binary.Read(r, binary.LittleEndian, saved); err != nil {
 		return err
 	}
-	for place, priority := range saved {
-		serial := p.serialAt(place)
-		if serial >= oldest && (priority > 0) != store.Holds(serial) {
+	for i, priority := range saved {
+		id := p.idAt(buffer, buffer.ID(store, i))
+		if _, serial := buffer.Find(id); serial >= oldest && (priority > 0) != buffer.Holds(id) {
 			return errPriorities
 		}
-		p.set(serial, priority)
+		p.set(id, priority)
 	}
 	return nil
 }

@@ -11,8 +11,9 @@ import (
 )
 
 // addSteps plays lives of random lengths, some of which are truncated.
-func addSteps(store *Store, steps int, rng *rand.Rand) {
-	for range steps {
+func addSteps(buffer Buffer, steps int, rng *rand.Rand) {
+	for step := range steps * len(buffer) {
+		store := buffer[step%len(buffer)]
 		if !store.Begun() || rng.IntN(9) == 0 {
 			store.Begin(new(env.Frame))
 		}
@@ -24,40 +25,47 @@ func TestStepsAreDrawnInProportionToAPowerOfTheirLoss(t *testing.T) {
 	for seed := range uint64(30) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		size, returnSteps := 5+rng.IntN(30), 1+rng.IntN(3)
-		store, sampler := NewStore(size, 0), NewPriorities(size, returnSteps, Sampling{PriorityExponent: 0.5})
+		var buffer Buffer
+		for range 1 + seed%3 {
+			buffer = append(buffer, NewStore(size, 0))
+		}
+		sampler := NewPriorities(buffer, returnSteps, Sampling{PriorityExponent: 0.5})
 		want, highest := map[int]float64{}, 1.0
 		admit := func() (total float64) {
-			oldest, end := store.Window()
-			for serial := range end - returnSteps + 1 {
-				if serial < oldest || !store.Holds(serial) {
-					delete(want, serial)
-				} else if want[serial] == 0 {
-					want[serial] = highest
+			for i, store := range buffer {
+				oldest, end := store.Window()
+				for serial := range end - returnSteps + 1 {
+					id := buffer.ID(i, serial)
+					if serial < oldest || !store.Holds(serial) {
+						delete(want, id)
+					} else if want[id] == 0 {
+						want[id] = highest
+					}
+					total += want[id]
 				}
-				total += want[serial]
 			}
 			return total
 		}
 		for range 12 {
-			addSteps(store, returnSteps+rng.IntN(2*size), rng)
+			addSteps(buffer, returnSteps+rng.IntN(2*size), rng)
 			admit()
-			for _, serial := range sampler.Fill(nil, 8, store, rng) {
+			for _, serial := range sampler.Fill(nil, 8, buffer, rng) {
 				loss := 0.01 + 4*rng.Float64()
 				sampler.Report(serial, loss)
 				want[serial] = math.Sqrt(loss)
 				highest = max(highest, want[serial])
 			}
 		}
-		addSteps(store, 2, rng)
+		addSteps(buffer, 2, rng)
 		var saved bytes.Buffer
-		restored := NewPriorities(size, returnSteps, Sampling{PriorityExponent: 0.5})
-		if err := sampler.Write(&saved); err != nil || restored.Read(&saved, store) != nil {
+		restored := NewPriorities(buffer, returnSteps, Sampling{PriorityExponent: 0.5})
+		if err := sampler.Write(&saved); err != nil || restored.Read(&saved, buffer) != nil {
 			t.Fatalf("seed %d: the priorities do not come back", seed)
 		}
 
 		const draws = 40_000
-		drawn := sampler.Fill(nil, draws, store, rand.New(rand.NewPCG(1, 1)))
-		if !slices.Equal(drawn, restored.Fill(nil, draws, store, rand.New(rand.NewPCG(1, 1)))) {
+		drawn := sampler.Fill(nil, draws, buffer, rand.New(rand.NewPCG(1, 1)))
+		if !slices.Equal(drawn, restored.Fill(nil, draws, buffer, rand.New(rand.NewPCG(1, 1)))) {
 			t.Errorf("seed %d: a restored sampler draws other steps", seed)
 		}
 		total, counts := admit(), map[int]float64{}
@@ -74,22 +82,23 @@ func TestStepsAreDrawnInProportionToAPowerOfTheirLoss(t *testing.T) {
 
 func FuzzPriorities(f *testing.F) {
 	rng := rand.New(rand.NewPCG(1, 1))
-	store, sampler := NewStore(12, 0), NewPriorities(12, 2, Sampling{PriorityExponent: 0.5})
-	addSteps(store, 30, rng)
-	sampler.Fill(nil, 1, store, rng)
-	addSteps(store, 3, rng)
+	buffer := Buffer{NewStore(12, 0), NewStore(12, 0)}
+	sampler := NewPriorities(buffer, 2, Sampling{PriorityExponent: 0.5})
+	addSteps(buffer, 30, rng)
+	sampler.Fill(nil, 1, buffer, rng)
+	addSteps(buffer, 3, rng)
 	var saved bytes.Buffer
 	if err := sampler.Write(&saved); err != nil {
 		f.Fatal(err)
 	}
 	f.Add(saved.Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
-		restored := NewPriorities(12, 2, Sampling{PriorityExponent: 0.5})
-		if restored.Read(bytes.NewReader(data), store) != nil {
+		restored := NewPriorities(buffer, 2, Sampling{PriorityExponent: 0.5})
+		if restored.Read(bytes.NewReader(data), buffer) != nil {
 			return
 		}
-		for _, serial := range restored.Fill(nil, 50, store, rng) {
-			if !store.Holds(serial) {
+		for _, serial := range restored.Fill(nil, 50, buffer, rng) {
+			if !buffer.Holds(serial) {
 				t.Fatalf("it drew %d, which is not a step", serial)
 			}
 		}

@@ -110,7 +110,7 @@ func TestTheStoreAgreesWithAPlainRingOfFrames(t *testing.T) {
 func compare(t *testing.T, store *Store, want *plain, reader *Reader, rng *rand.Rand) {
 	head := len(want.slots) - 1
 	oldest := max(0, head-store.slots+nn.History)
-	reader.Reset(store)
+	reader.Reset()
 	for _, serial := range []int{oldest + rng.IntN(head+1-oldest), oldest, head, oldest + rng.IntN(head+1-oldest)} {
 		s := want.slots[serial]
 		if store.slot(serial) != s || store.Holds(serial) != (s.kind >= ordinary) {
@@ -119,7 +119,7 @@ func compare(t *testing.T, store *Store, want *plain, reader *Reader, rng *rand.
 		if s.kind == empty {
 			continue
 		}
-		for i, picture := range reader.State(serial) {
+		for i, picture := range reader.State(store, serial) {
 			if *cell.Paint(picture, reader.Cells()) != want.frames[serial-min(int(s.age), nn.History-1-i)] {
 				t.Fatalf("frame %d of slot %d of %d is wrong", i, serial, head)
 			}

@@ -66,8 +66,8 @@ func (d *diary) At(serial int) transition {
 
 func (d *diary) State(serial int) (frames testkit.Stack) {
 	reader := &d.reader
-	reader.Reset(d.Store)
-	for i, picture := range reader.State(serial) {
+	reader.Reset()
+	for i, picture := range reader.State(d.Store, serial) {
 		frames[i] = cell.Paint(picture, reader.Cells())
 	}
 	return frames
@@ -99,7 +99,7 @@ func (d *diary) step(rng *rand.Rand) {
 }
 
 func (d *diary) sample(rng *rand.Rand, reach int) int {
-	return Chains{1, reach}.Fill(nil, 1, d.Store, rng)[0]
+	return Chains{1, reach}.Fill(nil, 1, Buffer{d.Store}, rng)[0]
 }
 
 func TestSamplesAreTrueStepsAfterManyWraps(t *testing.T) {
@@ -186,7 +186,7 @@ func TestChainsHoldOnlyStepsThatCouldBeDrawnAloneAndFavourNone(t *testing.T) {
 		drawable, counts, total := map[int]bool{}, map[int]int{}, 0
 		for range draws {
 			drawable[d.sample(rng, reach)] = true
-			chain := Chains{length, reach}.Fill(nil, length, d.Store, rng)
+			chain := Chains{length, reach}.Fill(nil, length, Buffer{d.Store}, rng)
 			if len(chain) != length {
 				t.Fatalf("reach %d: the chain is %v", reach, chain)
 			}
@@ -211,7 +211,7 @@ func TestAChainGoesOnWhereEachReturnEnds(t *testing.T) {
 	}
 	after := map[int]int{15: 18, 16: 19, 17: 20, 18: 21, 19: 22, 20: 15, 21: 16, 22: 17}
 	for range 50 {
-		if c := (Chains{3, 3}).Fill(nil, 3, d.Store, rng); len(c) != 3 || after[c[0]] != c[1] || after[c[1]] != c[2] {
+		if c := (Chains{3, 3}).Fill(nil, 3, Buffer{d.Store}, rng); len(c) != 3 || after[c[0]] != c[1] || after[c[1]] != c[2] {
 			t.Fatalf("the chain is %v", c)
 		}
 	}

@@ -7,18 +7,18 @@ import (
 
 // A Sampler chooses the steps of a batch.
 //
-// Each step must be at least ReturnSteps slots before the newest, so that its return cannot change
-// any more. The store's size exceeds ReturnSteps, and that many steps have been stored.
+// Each step must be at least ReturnSteps slots before the newest of its store, so that its return cannot
+// change any more. Each store's size exceeds ReturnSteps, and each has had that many steps.
 type Sampler interface {
-	// Fill appends steps that the store holds to serials, until there are count.
-	Fill(serials []int, count int, store *Store, rng *rand.Rand) []int
+	// Fill appends steps that the buffer holds to ids, until there are count.
+	Fill(ids []int, count int, buffer Buffer, rng *rand.Rand) []int
 	// Weigh sets the factor on each drawn step's gradient.
-	Weigh(serials []int, weights []float32)
+	Weigh(ids []int, weights []float32)
 	// Report takes a drawn step's loss. It comes before the next Fill.
-	Report(serial int, loss float64)
+	Report(id int, loss float64)
 	// Write saves what the sampler has learnt, and Read restores that into a new one.
 	Write(w io.Writer) error
-	Read(r io.Reader, store *Store) error
+	Read(r io.Reader, buffer Buffer) error
 }
 
 // Sampling is the settings that choose a sampler, and those that only it uses.
@@ -30,13 +30,13 @@ type Sampling struct {
 // A SamplerKind is a sampler that has not been made yet.
 type SamplerKind struct {
 	StepBytes int // what it keeps for each step in the store
-	New       func(storeSize int, uniform Chains) Sampler
+	New       func(buffer Buffer, uniform Chains) Sampler
 }
 
 // Kind is the list of samplers.
 func (s Sampling) Kind() SamplerKind {
 	if s.PriorityExponent > 0 {
-		return SamplerKind{priorityBytes, func(size int, c Chains) Sampler { return NewPriorities(size, c.ReturnSteps, s) }}
+		return SamplerKind{priorityBytes, func(b Buffer, c Chains) Sampler { return NewPriorities(b, c.ReturnSteps, s) }}
 	}
-	return SamplerKind{0, func(_ int, c Chains) Sampler { return c }}
+	return SamplerKind{0, func(_ Buffer, c Chains) Sampler { return c }}
 }

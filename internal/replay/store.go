@@ -1,5 +1,5 @@
-// Package replay remembers experience, and draws from it. A Store keeps the steps, and each distinct
-// cell of their frames once. A Sampler chooses steps, and a Reader stacks their states for a batch.
+// Package replay remembers experience, and draws from it. A Store keeps one emulator's steps, and each
+// distinct cell of their frames once. A Sampler chooses steps, and a Reader stacks their states for a batch.
 package replay
 
 import (

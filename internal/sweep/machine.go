@@ -39,6 +39,22 @@ func (o Options) CheckMachine(jobs []Job) (warnings []string, err error) {
 	return warnings, nil
 }
 
+// SettleThreads chooses the threads of a run, unless the user has. Runs side by side waste least, so here
+// a run with several emulators gets only the cores that others leave. On Slurm it asks for one for each.
+func (o *Options) SettleThreads(jobs []Job, onSlurm bool) {
+	if o.Threads > 0 {
+		return
+	}
+	o.Threads = 1
+	for _, job := range jobs {
+		threads := job.Config.Emulators
+		if !onSlurm && threads > 1 {
+			threads = min(job.Config.UsefulThreads(), machine.Cores()/min(len(jobs), cmp.Or(o.Jobs, len(jobs))))
+		}
+		o.Threads = max(o.Threads, threads)
+	}
+}
+
 // ShareMachine settles how many of the jobs run at once here: those asked for, or else as many as the
 // cores and the memory allow.
 func (o *Options) ShareMachine(jobs []Job) error {

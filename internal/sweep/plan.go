@@ -162,7 +162,10 @@ func flag(change string) []string {
 }
 
 func (o Options) machineFlags() []string {
-	words := []string{"--threads", fmt.Sprint(o.Threads)}
+	var words []string
+	if o.Threads > 0 {
+		words = append(words, "--threads", fmt.Sprint(o.Threads))
+	}
 	if o.ROM != "" {
 		words = append(words, "--rom", o.ROM)
 	}

@@ -30,7 +30,7 @@ type Options struct {
 	Dir      string
 	ROM      string
 	Jobs     int  // runs at once
-	Threads  int  // for each run
+	Threads  int  // for each run; SettleThreads replaces a 0
 	Shared   bool // other processes are meant to add to the same table
 	Plan     Plan
 	Progress io.Writer

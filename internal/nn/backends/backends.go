@@ -29,7 +29,7 @@ func New(name string, shape nn.Shape, threads *pool.Pool) (nn.Backend, error) {
 	case Fast, "":
 		return fast.New(shape, threads), nil
 	case Gorgonia:
-		return graph.New(shape), nil
+		return graph.New(shape, threads), nil
 	}
 	return nil, fmt.Errorf("unknown backend %q: use %s", name, strings.Join(Names, " or "))
 }
@@ -40,4 +40,12 @@ func SampleBytes(name string) int {
 		return 16 << 20
 	}
 	return 1 << 20
+}
+
+// ShardBytes is about what a backend takes for each shard, whatever its size.
+func ShardBytes(name string, shape nn.Shape) int {
+	if name == Gorgonia {
+		return 4 * 4 * shape.Size()
+	}
+	return 4 * (shape.Size() - shape.Branches()*shape.Width*nn.Features)
 }

@@ -29,13 +29,6 @@ type actor struct {
 	products      []float32 // the bulk layer's terms: branches × chunks × places × width
 }
 
-var everyPlace = func() (places [featurePlaces]uint32) {
-	for i := range places {
-		places[i] = uint32(i)
-	}
-	return places
-}()
-
 // NewActor implements nn.Backend.
 func (b *Backend) NewActor() nn.Actor {
 	a := &actor{pass: newPass(b.layout), backend: b}
@@ -132,7 +125,7 @@ func (a *actor) sumBulk() {
 			for _, place := range a.changedPlaces {
 				kernel.Products(products[place*s.width:], in, s.tuples[place:][:1], s.block(a.weights, chunk, place), s.width, s.prefetchAhead)
 			}
-			kernel.Gather(s.sums[chunk*s.width:][:s.width], s.bias(a.weights, chunk), products, everyPlace[:], 0, featurePlaces, s.width)
+			kernel.Gather(s.sums[chunk*s.width:][:s.width], s.bias(a.weights, chunk), products, inOrder[:], 0, featurePlaces, s.width)
 			products = products[featurePlaces*s.width:]
 		}
 	}

@@ -8,13 +8,19 @@ import (
 )
 
 // applyTasks is how many shares the optimiser's step is cut into, so that a late thread can help.
-const applyTasks = 14
+const applyTasks = 28
+
+// An applier is the working memory of one share.
+type applier struct {
+	scratch
+	dBlock [kernel.Wide * kernel.Wide]float32 // the gradient of one block of the bulk layer; zero between blocks
+}
 
 // Apply implements nn.Backend.
 func (b *Backend) Apply(step nn.Step) {
 	b.encoderStep, b.headStep = newDescent(step.InEncoder()), newDescent(step)
 	b.version++
-	b.pool.Run(applyTasks, b.applyTask)
+	b.pool.Run(1+applyTasks, b.applyTask)
 }
 
 // A descent is a step of the optimiser, ready for the kernels.
@@ -35,50 +41,85 @@ func newDescent(step nn.Step) descent {
 	}}
 }
 
-// applyShare steps a share of the bulk layer, one block at a time. A block's gradient is made and
-// used within the first-level cache: storing all of it would add half again to the memory traffic.
+// applyShare begins with the first convolution, which cannot be shared out.
 func (b *Backend) applyShare(task int) {
 	if task == 0 {
-		b.applyStoredGradient()
+		b.descendFirstConvolution()
+		return
 	}
-	w := &b.workers[task]
-	branches := b.learnt.levels[bulkLevel]
-	branchBlocks := branches[0].chunks * featurePlaces
-	blocks := len(branches) * branchBlocks
+	task--
+	for i := task; i < len(b.stored); i += applyTasks {
+		s := b.stored[i]
+		b.descend(s.step, s.at, b.sumGradients(s.at, s.size))
+	}
+	b.descendBulkShare(task)
+}
+
+// descendBulkShare steps a share of the bulk layer, one block at a time. A block's gradient is made and
+// used within the first-level cache: storing all of it would add half again to the memory traffic.
+func (b *Backend) descendBulkShare(task int) {
+	w := &b.appliers[task]
+	branchBlocks := b.branches[0].chunks * featurePlaces
+	blocks := len(b.branches) * branchBlocks
 	for i := task * blocks / applyTasks; i < (task+1)*blocks/applyTasks; i++ {
-		s := &branches[i/branchBlocks]
-		chunk, tap := i%branchBlocks/featurePlaces, i%featurePlaces
-		vectors, dProducts := s.pairGradient(chunk, tap, &w.scratch)
-		kernel.Outer(w.dBlock, &b.learnt.vectors[bulkLevel], vectors, dProducts, s.width)
-		b.descend(&b.headStep, s.blockAt(chunk, tap), w.dBlock)
+		branch, chunk, tap := i/branchBlocks, i%branchBlocks/featurePlaces, i%featurePlaces
+		for _, shard := range b.shards {
+			s := &shard.learnt.levels[bulkLevel][branch]
+			vectors, dProducts := s.pairGradient(chunk, tap, &w.scratch)
+			kernel.Outer(w.dBlock[:], &shard.learnt.vectors[bulkLevel], vectors, dProducts, s.width)
+		}
+		b.descend(&b.headStep, b.branches[branch].blockAt(chunk, tap), w.dBlock[:])
 	}
 }
 
-// applyStoredGradient steps everything but the bulk layer's weights.
-func (b *Backend) applyStoredGradient() {
-	for _, l := range b.conv {
-		b.descendBias(&b.encoderStep, l)
+// A stretch is weights whose gradient the shards have stored.
+type stretch struct {
+	at, size int
+	step     *descent
+}
+
+// storedStretches covers all but the weights of the first convolution and of the bulk layer.
+func (b *Backend) storedStretches() (all []stretch) {
+	add := func(l *layer, step *descent, withWeights bool) {
+		if l.biasAt != noBias {
+			all = append(all, stretch{l.biasAt, l.chunks * l.width, step})
+		}
+		for block := 0; withWeights && block < l.chunks*l.taps; block++ {
+			all = append(all, stretch{l.weightAt + block*l.blockSize(), l.blockSize(), step})
+		}
 	}
-	b.descendFirstConvolution()
-	for _, l := range b.conv[1:] {
-		b.descend(&b.encoderStep, l.weightAt, l.weights(b.gradient))
+	for i, l := range b.conv {
+		add(l, &b.encoderStep, i > 0)
 	}
-	b.descendBias(&b.headStep, b.branches[0]) // where there are several, none has a bias
+	add(b.branches[0], &b.headStep, false) // where there are several, none has a bias
 	for _, l := range b.later {
-		b.descendBias(&b.headStep, l)
-		b.descend(&b.headStep, l.weightAt, l.weights(b.gradient))
+		add(l, &b.headStep, true)
 	}
+	return all
 }
 
-func (b *Backend) descendBias(d *descent, l *layer) {
-	if l.biasAt != noBias {
-		b.descend(d, l.biasAt, b.gradient[l.biasAt:][:l.chunks*l.width])
+// sumGradients moves a stretch of each shard's gradient into the first one's, and returns that.
+func (b *Backend) sumGradients(at, size int) []float32 {
+	sum := b.shards[0].gradient[at:][:size]
+	for _, shard := range b.shards[1:] {
+		part := shard.gradient[at:][:size]
+		kernel.Gather(sum, nil, part, inOrder[:], 0, 1, kernel.Narrow)
+		clear(part)
 	}
+	return sum
 }
+
+// inOrder is the index by which Gather takes each row as it comes. It outlasts any stretch.
+var inOrder = func() (index [1024]uint32) {
+	for i := range index {
+		index[i] = uint32(i)
+	}
+	return index
+}()
 
 func (b *Backend) descendFirstConvolution() {
 	l := b.conv[0]
-	gradient := l.weights(b.gradient)
+	gradient := b.sumGradients(l.weightAt, l.taps*l.blockSize())
 	if b.encoderStep.MotionGain <= 1 {
 		b.descend(&b.encoderStep, l.weightAt, gradient)
 		return

@@ -9,42 +9,42 @@ import (
 // from the odd. Two threads can fill them, and the order of the sums is the same with one.
 type halves [2][]float32
 
-// Backward implements nn.Backend. It leaves the bulk layer's own gradient to Apply.
-func (b *Backend) Backward(dOutputs []float32) {
-	p := b.learnt
-	p.seed(dOutputs, b.gradient)
-	for b.level = len(p.levels) - 1; b.level >= 0; b.level-- {
-		b.pool.Run(len(b.dIn), b.backwardTask)
-		if b.level == 0 {
+// Backward leaves the bulk layer's own gradient to Apply.
+func (s *shard) Backward(dOutputs []float32) {
+	p := s.learnt
+	p.seed(dOutputs, s.gradient)
+	for s.level = len(p.levels) - 1; s.level >= 0; s.level-- {
+		s.backend.pool.Run(len(s.dIn), s.backwardTask)
+		if s.level == 0 {
 			break
 		}
-		b.dIn, b.dOut = b.dOut, b.dIn
-		below := p.levels[b.level-1]
+		s.dIn, s.dOut = s.dOut, s.dIn
+		below := p.levels[s.level-1]
 		for i := range below {
-			below[i].receive(&p.vectors[b.level], &b.dOut, b.gradient)
+			below[i].receive(&p.vectors[s.level], &s.dOut, s.gradient)
 		}
 	}
 }
 
-func (b *Backend) backwardHalf(half int) {
-	in := &b.learnt.vectors[b.level]
-	wantsInput := b.level > 0
-	wantsWeights := b.level != bulkLevel
+func (s *shard) backwardHalf(half int) {
+	in := &s.learnt.vectors[s.level]
+	wantsInput := s.level > 0
+	wantsWeights := s.level != bulkLevel
 	if wantsInput {
-		b.dIn[half] = resize(b.dIn[half], len(in.Value))
-		clear(b.dIn[half])
+		s.dIn[half] = resize(s.dIn[half], len(in.Value))
+		clear(s.dIn[half])
 	}
-	stages := b.learnt.levels[b.level]
+	stages := s.learnt.levels[s.level]
 	for i := range stages {
-		s := &stages[i]
-		for chunk := range s.chunks {
-			for tap := half; tap < s.taps; tap += len(b.dIn) {
-				vectors, dProducts := s.pairGradient(chunk, tap, &b.workers[half].scratch)
+		stage := &stages[i]
+		for chunk := range stage.chunks {
+			for tap := half; tap < stage.taps; tap += len(s.dIn) {
+				vectors, dProducts := stage.pairGradient(chunk, tap, &s.scratches[half])
 				if wantsInput {
-					kernel.Dots(b.dIn[half], in, vectors, dProducts, s.block(b.parts[nn.Online], chunk, tap), s.prefetchAhead)
+					kernel.Dots(s.dIn[half], in, vectors, dProducts, stage.block(s.backend.parts[nn.Online], chunk, tap), stage.prefetchAhead)
 				}
 				if wantsWeights {
-					kernel.Outer(s.block(b.gradient, chunk, tap), in, vectors, dProducts, s.width)
+					kernel.Outer(stage.block(s.gradient, chunk, tap), in, vectors, dProducts, stage.width)
 				}
 			}
 		}

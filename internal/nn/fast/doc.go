@@ -29,9 +29,9 @@
 //	pairs.go     rows to distinct pairs, and those to sums
 //	stage.go     one layer, forward and backward
 //	pass.go      one batch through the convolutions; head.go goes on from there to the outputs
-//	fast.go      Forward: up to three passes, shared between threads
+//	forward.go   a shard's Forward: up to three passes, shared between threads
 //	backward.go  Backward: the gradient, level by level
-//	apply.go     Apply: the optimiser, fused with the bulk layer's gradient
+//	apply.go     Apply: the sum over the shards and the optimiser, fused with the bulk layer's gradient
 //	actor.go     one state at a time, keeping what the earlier states computed
 //
 // The arithmetic is in package kernel, and the threads are package pool's.

@@ -3,6 +3,7 @@ package fast_test
 import (
 	"cmp"
 	"errors"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -40,20 +41,28 @@ var shapes = []nn.Shape{
 // TestMain runs every test on the assembly, and again on its Go twins.
 func TestMain(m *testing.M) {
 	code := m.Run()
-	if code == 0 && kernel.Path() != kernel.Portable {
+	if code == 0 && kernel.Path() != kernel.Portable && flag.Lookup("test.bench").Value.String() == "" {
 		kernel.UsePortable()
 		code = m.Run()
 	}
 	os.Exit(code)
 }
 
+// A backend has one shard, for the whole batch.
+type backend struct {
+	nn.Backend
+	nn.Shard
+}
+
+func whole(b nn.Backend) backend { return backend{b, b.NewShard()} }
+
 var answers = map[string]any{}
 
 // askReference remembers what Gorgonia said, since that takes most of the time.
-func askReference[T any](p problem, question any, ask func(nn.Backend) T) T {
+func askReference[T any](p problem, question any, ask func(backend) T) T {
 	key := fmt.Sprint(p.name, p.shape, question)
 	if _, known := answers[key]; !known {
-		answers[key] = ask(p.load(graph.New(p.shape)))
+		answers[key] = ask(p.load(whole(graph.New(p.shape, pool.New(1)))))
 	}
 	return answers[key].(T)
 }
@@ -61,7 +70,7 @@ func askReference[T any](p problem, question any, ask func(nn.Backend) T) T {
 func (p problem) referenceGradient() []float32 { return askReference(p, "gradient", p.gradient) }
 
 func (p problem) referenceMovement(step nn.Step) []float32 {
-	return askReference(p, step, func(b nn.Backend) []float32 { return p.movement(b, step) })
+	return askReference(p, step, func(b backend) []float32 { return p.movement(b, step) })
 }
 
 type problem struct {
@@ -109,20 +118,20 @@ func forEachProblem(t *testing.T, test func(*testing.T, problem)) {
 	}
 }
 
-func (p problem) load(b nn.Backend) nn.Backend {
+func (p problem) load(b backend) backend {
 	b.Import(nn.Online, p.online)
 	b.Import(nn.Target, p.target)
 	return b
 }
 
-func (p problem) fast(t *testing.T, threads int) nn.Backend {
+func (p problem) fast(t *testing.T, threads int) backend {
 	workers := pool.New(threads)
 	t.Cleanup(workers.Close)
-	return p.load(fast.New(p.shape, workers))
+	return p.load(whole(fast.New(p.shape, workers)))
 }
 
 // forward returns the batch with only the outputs that every backend must set.
-func (p problem) forward(b nn.Backend, others []testkit.Stack) *nn.Batch {
+func (p problem) forward(b backend, others []testkit.Stack) *nn.Batch {
 	size := p.shape.Outputs()
 	var cells cell.Set
 	cells.Reset()
@@ -139,7 +148,7 @@ func (p problem) forward(b nn.Backend, others []testkit.Stack) *nn.Batch {
 		return states
 	}
 	batch := &nn.Batch{
-		States: cut(p.states[:batchSize]), Actions: p.actions, Next: cut(others), TargetStates: cut(others), Outputs: make([]float32, batchSize*size),
+		States: cut(p.states[:len(p.actions)]), Actions: p.actions, Next: cut(others), TargetStates: cut(others), Outputs: make([]float32, len(p.actions)*size),
 		NextOutputs: make([]float32, len(others)*size), TargetOutputs: make([]float32, len(others)*size),
 	}
 	batch.Cells = cells.Cells()
@@ -162,25 +171,25 @@ func (p problem) loss(batch *nn.Batch) (sum float64, dOutputs []float32) {
 	return sum, dOutputs
 }
 
-func (p problem) descend(b nn.Backend, step nn.Step, others []testkit.Stack) {
+func (p problem) descend(b backend, step nn.Step, others []testkit.Stack) {
 	_, dOutputs := p.loss(p.forward(b, others))
 	b.Backward(dOutputs)
 	b.Apply(step)
 }
 
 // gradient uses the fact that heavy ball's first moment, after one step, is the gradient.
-func (p problem) gradient(b nn.Backend) []float32 {
+func (p problem) gradient(b backend) []float32 {
 	p.descend(b, nn.Step{HeavyBall: true, Count: 1}, nil)
 	return p.export(b, nn.FirstMoment)
 }
 
-func (p problem) export(b nn.Backend, part nn.Part) []float32 {
+func (p problem) export(b backend, part nn.Part) []float32 {
 	flat := make([]float32, p.shape.Size())
 	b.Export(part, flat)
 	return flat
 }
 
-func (p problem) movement(b nn.Backend, step nn.Step) []float32 {
+func (p problem) movement(b backend, step nn.Step) []float32 {
 	for step.Count = 1; step.Count <= 10; step.Count++ {
 		p.descend(b, step, nil)
 	}
@@ -211,8 +220,8 @@ func (p problem) nearByTensor(got, want []float32, tolerance float64) error {
 	return nil
 }
 
-func (p problem) compareValues(b nn.Backend) error {
-	values := func(b nn.Backend) *nn.Batch { return p.forward(b, p.states[batchSize:]) }
+func (p problem) compareValues(b backend) error {
+	values := func(b backend) *nn.Batch { return p.forward(b, p.states[batchSize:]) }
 	got, want := values(b), askReference(p, "values", values)
 	if math.Abs(got.Live-want.Live) > 1e-3 {
 		return fmt.Errorf("the live share is %v, want %v", got.Live, want.Live)
@@ -259,7 +268,7 @@ func TestTenStepsMatchGorgonia(t *testing.T) {
 
 // compareWithFiniteDifferences nudges each tensor along its claimed gradient, where the loss must rise by the
 // gradient's norm, and along that gradient with half its entries dropped.
-func (p problem) compareWithFiniteDifferences(b nn.Backend, gradient []float32) error {
+func (p problem) compareWithFiniteDifferences(b backend, gradient []float32) error {
 	loss := func(weights []float32) (sum float64) {
 		b.Import(nn.Online, weights)
 		sum, _ = p.loss(p.forward(b, nil))
@@ -331,7 +340,7 @@ func TestPlantedErrorsAreCaught(t *testing.T) {
 func TestValuesDoNotDependOnTheBatch(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
 		b := p.fast(t, 2)
-		b.SyncTarget()
+		b.SyncTarget(nn.Sync{})
 		others := slices.Clone(p.states)
 		rand.New(rand.NewPCG(5, 6)).Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] })
 		batch, actor, alone := p.forward(b, others), b.NewActor(), make([]float32, p.shape.Outputs())
@@ -389,5 +398,43 @@ func TestImportThenExportIsLossless(t *testing.T) {
 		if !slices.Equal(p.export(p.fast(t, 1), nn.Online), p.online) {
 			t.Errorf("%+v: the weights changed", shape)
 		}
+	}
+}
+
+func TestShardsSumToTheGradientOfTheWholeBatch(t *testing.T) {
+	forEachProblem(t, func(t *testing.T, p problem) {
+		for _, b := range []nn.Backend{fast.New(p.shape, pool.New(1)), graph.New(p.shape, pool.New(1))} {
+			p.load(backend{Backend: b})
+			for _, cut := range [][2]int{{0, 1}, {1, 4}, {4, batchSize}} {
+				part, shard := p, backend{b, b.NewShard()}
+				part.states, part.actions, part.goals = p.states[cut[0]:], p.actions[cut[0]:cut[1]], p.goals[cut[0]:cut[1]]
+				_, dOutputs := part.loss(part.forward(shard, nil))
+				shard.Backward(dOutputs)
+			}
+			b.Apply(nn.Step{HeavyBall: true, Count: 1})
+			testkit.Check(t, p.nearByTensor(p.export(backend{Backend: b}, nn.FirstMoment), p.referenceGradient(), gradientTolerance))
+		}
+	})
+}
+
+func TestGorgoniasValuesDoNotDependOnTheBatch(t *testing.T) {
+	p := newProblem("game", shapes[5], testkit.GameStates(t, 40))
+	b, alone := p.load(whole(graph.New(p.shape, pool.New(1)))), make([]float32, p.shape.Outputs())
+	batch, actor := p.forward(b, p.states), b.NewActor()
+	for _, i := range []int{0, 7, 31, 39} {
+		if actor.Outputs(p.states[i].Observation(), alone); !slices.Equal(alone, batch.NextOutputs[i*len(alone):][:len(alone)]) {
+			t.Errorf("state %d has other values alone than in a batch", i)
+		}
+	}
+}
+
+func BenchmarkUpdateOnGorgonia(b *testing.B) {
+	p, threads := newProblem("game", shapes[0], testkit.GameStates(b, 64)), pool.New(2)
+	defer threads.Close()
+	p.actions, p.goals = make([]int, 32), make([]float32, 32)
+	network, step := p.load(whole(graph.New(p.shape, threads))), adam
+	for b.Loop() {
+		step.Count++
+		p.descend(network, step, p.states[32:])
 	}
 }

@@ -3,6 +3,8 @@ package graph
 import (
 	"math"
 
+	"gorgonia.org/vecf32"
+
 	"github.com/breakout/breakout/internal/nn"
 )
 
@@ -11,11 +13,17 @@ func (b *Backend) Apply(step nn.Step) {
 	const encoderTensors = 2 * len(nn.Encoder)
 	tensors := b.shape.Tensors()
 	encoder, head := tensors[:encoderTensors], tensors[encoderTensors:]
+	clear(b.gradient)
+	for _, shard := range b.shards {
+		for i, t := range tensors {
+			vecf32.Add(t.Of(b.gradient), floats(shard.learner.gradients[i]))
+		}
+	}
 
 	if step.MotionGain > 1 {
 		b.shape.StressMotion(b.gradient, step.MotionGain)
 	}
-	movement := make([]float32, len(b.gradient))
+	movement := b.movement
 	for _, t := range encoder {
 		b.descend(t, movement, step.InEncoder())
 	}
@@ -26,9 +34,7 @@ func (b *Backend) Apply(step nn.Step) {
 	if step.MotionGain > 1 {
 		b.shape.StressMotion(movement, step.MotionGain)
 	}
-	for i, change := range movement {
-		b.parts[nn.Online][i] += change
-	}
+	vecf32.Add(b.parts[nn.Online], movement)
 }
 
 // descend updates a tensor's moments, and sets its part of movement.

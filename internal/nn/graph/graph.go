@@ -1,46 +1,82 @@
 // Package graph is the reference backend: the dense network in Gorgonia's stock operations, with
-// gradients by its symbolic differentiation. It is slow, and the fast backend is tested against it.
+// gradients by its symbolic differentiation. The fast backend is tested against it.
 package graph
 
 import (
+	"slices"
+
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/cell"
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/sys/pool"
 )
 
 // Backend implements nn.Backend.
 type Backend struct {
 	shape    nn.Shape
+	pool     *pool.Pool
 	parts    [nn.Parts][]float32
-	gradient []float32
-	batch    *nn.Batch
-	valuer   *network
-	learners map[int]*network // by batch size
+	shards   []*shard
+	gradient []float32 // the shards' sum
+	movement []float32
+	online   valuer
 }
 
 // New returns a backend whose weights are all zero.
-func New(shape nn.Shape) *Backend {
-	b := &Backend{shape: shape, gradient: make([]float32, shape.Size()), valuer: newNetwork(shape, 1, false), learners: map[int]*network{}}
+func New(shape nn.Shape, threads *pool.Pool) *Backend {
+	useFastBLAS()
+	b := &Backend{shape: shape, pool: threads, gradient: make([]float32, shape.Size()), movement: make([]float32, shape.Size())}
 	for i := range b.parts {
 		b.parts[i] = make([]float32, shape.Size())
 	}
+	b.online = b.newValuer(nn.Online)
 	return b
 }
 
-type actor struct {
-	*network
-	weights []float32
+// A valuer sends states through one of the networks.
+type valuer struct {
+	shape    nn.Shape
+	weights  []float32
+	networks map[int]*network // by batch size
+	live     [nn.Features]bool
+}
+
+func (b *Backend) newValuer(part nn.Part) valuer {
+	return valuer{shape: b.shape, weights: b.parts[part], networks: map[int]*network{}}
+}
+
+// value sets the states' outputs. A graph has a fixed batch size, so there are a few, which are filled up.
+func (v *valuer) value(states []*env.Observation, outputs []float32) {
+	const grain, most = 8, 32
+	clear(v.live[:])
+	for some := range slices.Chunk(states, most) {
+		size := len(some)
+		if size > 1 {
+			size = (size + grain - 1) / grain * grain
+		}
+		if v.networks[size] == nil {
+			v.networks[size] = newNetwork(v.shape, v.weights, size, false)
+		}
+		n := v.networks[size]
+		n.run(some)
+		outputs = outputs[copy(outputs, floats(n.outputs)[:len(some)*v.shape.Outputs()]):]
+		for i, feature := range floats(n.features)[:len(some)*nn.Features] {
+			v.live[i%nn.Features] = v.live[i%nn.Features] || feature != 0
+		}
+	}
+}
+
+func (v *valuer) liveShare() float64 {
+	return float64(len(slices.DeleteFunc(slices.Clone(v.live[:]), func(live bool) bool { return !live }))) / nn.Features
+}
+
+// Outputs implements nn.Actor.
+func (v *valuer) Outputs(observation *env.Observation, outputs []float32) {
+	v.value([]*env.Observation{observation}, outputs)
 }
 
 // NewActor implements nn.Backend.
-func (b *Backend) NewActor() nn.Actor {
-	return actor{newNetwork(b.shape, 1, false), b.parts[nn.Online]}
-}
-
-func (a actor) Outputs(observation *env.Observation, outputs []float32) {
-	a.run(a.weights, []*env.Observation{observation})
-	copy(outputs, floats(a.outputs))
-}
+func (b *Backend) NewActor() nn.Actor { return new(b.newValuer(nn.Online)) }
 
 // paint turns states back into pixels.
 func paint(cells []cell.Cell, states []nn.State) (observations []*env.Observation) {
@@ -54,55 +90,49 @@ func paint(cells []cell.Cell, states []nn.State) (observations []*env.Observatio
 	return observations
 }
 
-// Forward implements nn.Backend. It values one state at a time, because BLAS rounds a row
-// differently in matrices of different heights.
-func (b *Backend) Forward(batch *nn.Batch) {
-	b.batch = batch
-	size := b.shape.Outputs()
-	online := actor{b.valuer, b.parts[nn.Online]}
-	live := map[int]bool{}
-	for i, state := range paint(batch.Cells, batch.States) {
-		online.Outputs(state, batch.Outputs[i*size:][:size])
-		for feature, value := range floats(b.valuer.features) {
-			if value != 0 {
-				live[feature] = true
-			}
-		}
-	}
-	batch.Live = float64(len(live)) / nn.Features
-	b.evaluate(nn.Online, batch.Cells, batch.Next, batch.NextOutputs)
-	b.evaluate(nn.Target, batch.Cells, batch.TargetStates, batch.TargetOutputs)
-}
-
 // Evaluate implements nn.Backend.
 func (b *Backend) Evaluate(cells []cell.Cell, states []nn.State, outputs []float32) {
-	b.evaluate(nn.Online, cells, states, outputs)
+	b.online.value(paint(cells, states), outputs)
 }
 
-func (b *Backend) evaluate(part nn.Part, cells []cell.Cell, states []nn.State, outputs []float32) {
-	size := b.shape.Outputs()
-	for i, state := range paint(cells, states) {
-		actor{b.valuer, b.parts[part]}.Outputs(state, outputs[i*size:][:size])
-	}
+type shard struct {
+	backend              *Backend
+	learnt, next, target valuer
+	states               []*env.Observation
+	learner              *network
 }
 
-// Backward implements nn.Backend.
-func (b *Backend) Backward(dOutputs []float32) {
-	states := len(b.batch.States)
-	n := b.learners[states]
-	if n == nil {
-		n = newNetwork(b.shape, states, true)
-		b.learners[states] = n
+// NewShard implements nn.Backend.
+func (b *Backend) NewShard() nn.Shard {
+	s := &shard{backend: b, learnt: b.newValuer(nn.Online), next: b.newValuer(nn.Online), target: b.newValuer(nn.Target)}
+	b.shards = append(b.shards, s)
+	return s
+}
+
+func (s *shard) Forward(batch *nn.Batch) {
+	s.states = paint(batch.Cells, batch.States)
+	passes := []func(){
+		func() { s.learnt.value(s.states, batch.Outputs) },
+		func() { s.next.value(paint(batch.Cells, batch.Next), batch.NextOutputs) },
+		func() { s.target.value(paint(batch.Cells, batch.TargetStates), batch.TargetOutputs) },
 	}
-	copy(n.dOutputs, dOutputs)
-	n.run(b.parts[nn.Online], paint(b.batch.Cells, b.batch.States))
-	for i, t := range b.shape.Tensors() {
-		copy(t.Of(b.gradient), floats(n.gradients[i]))
+	s.backend.pool.Run(len(passes), func(i int) { passes[i]() })
+	batch.Live = s.learnt.liveShare()
+}
+
+// Backward goes forward again first, since Gorgonia cannot stop a graph half way.
+func (s *shard) Backward(dOutputs []float32) {
+	if s.learner == nil || len(s.learner.dOutputs) != len(dOutputs) {
+		s.learner = newNetwork(s.backend.shape, s.backend.parts[nn.Online], len(s.states), true)
 	}
+	copy(s.learner.dOutputs, dOutputs)
+	s.learner.run(s.states)
 }
 
 // SyncTarget implements nn.Backend.
-func (b *Backend) SyncTarget() { copy(b.parts[nn.Target], b.parts[nn.Online]) }
+func (b *Backend) SyncTarget(sync nn.Sync) {
+	sync.Apply(b.parts[nn.Online], b.parts[nn.Target], b.parts[nn.Average])
+}
 
 // Export implements nn.Backend.
 func (b *Backend) Export(part nn.Part, to []float32) { copy(to, b.parts[part]) }

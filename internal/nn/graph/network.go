@@ -11,22 +11,21 @@ import (
 // network is the expression graph for one batch size. The shape is validated before it is built,
 // so an error from Gorgonia is a bug here, and panics.
 type network struct {
-	graph                     *G.ExprGraph
-	machine                   G.VM
-	weights, pixels, dOutputs []float32 // behind the graph's inputs
+	graph            *G.ExprGraph
+	machine          G.VM
+	pixels, dOutputs []float32 // behind the graph's inputs
 
 	outputs, features G.Value
 	gradients         []G.Value // by tensor
 }
 
-func newNetwork(shape nn.Shape, batch int, withGradients bool) *network {
+func newNetwork(shape nn.Shape, weights []float32, batch int, withGradients bool) *network {
 	n := &network{
-		graph: G.NewGraph(), weights: make([]float32, shape.Size()),
-		pixels: make([]float32, batch*nn.History*env.Side*env.Side), dOutputs: make([]float32, batch*shape.Outputs()),
+		graph: G.NewGraph(), pixels: make([]float32, batch*nn.History*env.Side*env.Side), dOutputs: make([]float32, batch*shape.Outputs()),
 	}
 	var all G.Nodes
 	for _, t := range shape.Tensors() {
-		all = append(all, n.input(t.Name, t.Of(n.weights), t.Dims...))
+		all = append(all, n.input(t.Name, t.Of(weights), t.Dims...))
 	}
 
 	x := n.input("pixels", n.pixels, batch, nn.History, env.Side, env.Side)
@@ -100,8 +99,8 @@ func (n *network) input(name string, backing []float32, dims ...int) *G.Node {
 	return G.NewTensor(n.graph, G.Float32, len(dims), G.WithName(name), G.WithShape(dims...), G.WithValue(value))
 }
 
-func (n *network) run(weights []float32, states []*env.Observation) {
-	copy(n.weights, weights)
+// run leaves the rows after the states as they were.
+func (n *network) run(states []*env.Observation) {
 	pixels := n.pixels[:0]
 	for _, state := range states {
 		for _, frame := range state {

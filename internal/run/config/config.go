@@ -183,6 +183,9 @@ func (c Config) check() error {
 	if shortest := RetryNoopFrames + serveFrames; c.RetryShare > 0 && cmp.Or(c.RetryFrames, c.MaxGameFrames) <= shortest {
 		return fmt.Errorf("a retry could end before its first step: make retry_frames more than %d", shortest)
 	}
+	if c.EpisodeSteps == 0 && c.Emulators > 1 {
+		return fmt.Errorf("episode_steps 0 makes an episode one whole game, and %d emulators play several at once: set emulators to 1, or give an episode a number of steps", c.Emulators)
+	}
 	return c.Validate()
 }
 

@@ -33,7 +33,7 @@ func (c Config) FitsIn(memoryBytes int) error {
 // MaxCheckpointBytes is more than any checkpoint of these settings holds after its header, whatever
 // its frames show.
 func (c Config) MaxCheckpointBytes(actions int) int {
-	return c.MemoryBytes(actions) + (replay.Slots(c.BufferSize, c.UpdatePeriodSteps)+replay.ExtraSlots)*replay.MaxSavedSlotBytes
+	return c.MemoryBytes(actions) + (c.BufferSize+c.Emulators*(replay.Slots(1, c.UpdatePeriodSteps)+replay.ExtraSlots))*replay.MaxSavedSlotBytes
 }
 
 // ReplayRoom is how many bytes of a machine's memory are left for the replay buffer.
@@ -49,13 +49,14 @@ func (c Config) DiskBytes(actions int) (peak, finished int) {
 		smallBytes         = 1 << 20  // the checkpoints' headers, and the report
 	)
 	model := 4 * nn.Shape{Head: c.Head, Actions: actions, Layers: c.HeadLayers, Width: c.HeadWidth}.Size()
-	networks := int(nn.Parts) * model
+	networks := int(nn.Average) * model
 	if c.AverageCopies > 0 {
 		networks += model
 	}
 	finished = smallBytes + networks + model + c.Episodes*logBytesPerEpisode
 	if c.EvalPeriodEpisodes > 0 {
 		finished += model
+		networks += model // the one that is being evaluated
 	}
 	if c.SnapshotPeriodEpisodes > 0 {
 		finished += c.Episodes / c.SnapshotPeriodEpisodes * model

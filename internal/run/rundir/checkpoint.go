@@ -15,11 +15,11 @@ import (
 	"github.com/breakout/breakout/internal/sys/errkind"
 )
 
-// A checkpoint is the magic, the version, the header's length, a JSON header, the agent's state,
+// A checkpoint is the magic, the version, the header's length, a JSON header, the trainer's body,
 // and the CRC-32C of all that. Numbers are little-endian and 32 bits long.
 const (
 	checkpointMagic   = "breakout-ckpt\r\n\x00"
-	checkpointVersion = 2 // the agent's state has a version of its own, by which version 1 is read
+	checkpointVersion = 3 // the header and the agent's state tell how the earlier ones are read
 	preambleBytes     = len(checkpointMagic) + 8
 	maxHeaderBytes    = 4 << 20
 )

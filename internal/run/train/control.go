@@ -9,15 +9,16 @@ import (
 )
 
 // A controlTest finds out from the screen alone whether an agent's actions matter. It has two
-// emulators of its own, so that the run's is left as it is.
+// emulators of its own, so that the player's is left as it is.
 type controlTest struct {
-	emulators [2]*ale.Emulator
+	rom, game string
+	emulators [2]*ale.Emulator // opened when first needed
 	screens   [2][]byte
 }
 
-func (c *controlTest) open(rom, game string) (err error) {
+func (c *controlTest) open() (err error) {
 	for i := range c.emulators {
-		if c.emulators[i], err = ale.Open(game, ale.WithROM(rom)); err != nil {
+		if c.emulators[i], err = ale.Open(c.game, ale.WithROM(c.rom)); err != nil {
 			return err
 		}
 		width, height := c.emulators[i].Size()
@@ -37,6 +38,11 @@ func (c *controlTest) close() {
 // matters reports whether two ways of playing on from a saved emulator come to look different, within
 // markPeriodSteps and within that life.
 func (c *controlTest) matters(saved []byte) (bool, error) {
+	if c.emulators[1] == nil {
+		if err := c.open(); err != nil {
+			return false, err
+		}
+	}
 	first := c.emulators[0]
 	if err := errors.Join(first.UnmarshalBinary(saved), c.emulators[1].UnmarshalBinary(saved)); err != nil {
 		return false, err

@@ -26,7 +26,7 @@ func (r *run) logNetwork() error {
 // measureRates fits the convergence rates, and writes the distances behind them.
 func (r *run) measureRates() (rundir.Rates, error) {
 	sketches := r.logs.Sketches()
-	qValues := r.logs.QValues(probeStates * len(r.emulator.Actions()))
+	qValues := r.logs.QValues(probeStates * r.actions)
 	weights := measure(sketches, sketches.Len())
 	q := measure(qValues, sketches.Len())
 	if err := errors.Join(sketches.Err(), qValues.Err()); err != nil {

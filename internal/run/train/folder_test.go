@@ -102,7 +102,7 @@ func TestADeletedFileIsMadeAgainOrNamed(t *testing.T) {
 	o := options(1, Never)
 	o.Progress = &said
 	testkit.Check(t, os.Remove(held.File(rundir.QValuesFile)))
-	r := testkit.Must(openRun(held, testkit.Emulator(t, "breakout"), o))(t)
+	r := testkit.Must(openRun(held, 4, o))(t)
 	r.BestEval.Steps, r.BestEval.Score = 60, 1000
 	testkit.Check(t, os.Remove(held.File(rundir.BestFile)))
 	testkit.Check(t, r.loop(t.Context()))

@@ -5,16 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/breakout/breakout/agent"
-	"github.com/breakout/breakout/ale"
-	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/replay"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/sys/progress"
-	"github.com/breakout/breakout/internal/sys/random"
 )
 
 // deadShare is the share of live features under which a network is unlikely to recover.
@@ -23,16 +21,19 @@ const deadShare = 0.02
 // run is a run in memory.
 type run struct {
 	state
-	config   config.Config
-	options  Options
-	dir      *rundir.Dir
-	logs     *rundir.Logs
-	emulator *ale.Emulator
-	gameEnv  *env.Env
-	retryEnv *env.Env
-	control  controlTest // open only with retries
-	agent    *agent.Agent
-	seeds    random.Stream
+	config     config.Config
+	options    Options
+	dir        *rundir.Dir
+	logs       *rundir.Logs
+	agent      *agent.Agent
+	players    []*player
+	actions    int
+	evaluation *evaluation // nil unless one is under way
+
+	// The round under way.
+	roundEnd  int
+	roundTask func(int) // playShare, bound once because binding allocates
+	ended     []endedGame
 
 	replayRoom int // bytes
 
@@ -45,14 +46,8 @@ type run struct {
 
 // loop trains until a rule stops the run, it pauses, or ctx ends. Then it saves.
 func (r *run) loop(ctx context.Context) error {
-	for (r.StopReason == "" || r.evalDue()) && r.Steps < r.options.StopAfterSteps && ctx.Err() == nil {
-		var err error
-		if r.evalDue() {
-			err = r.evaluate(ctx)
-		} else {
-			err = r.advance()
-		}
-		if err != nil && !errors.Is(err, context.Canceled) {
+	for ctx.Err() == nil && (r.trainsOn() || r.evaluation != nil) {
+		if err := r.round(); err != nil {
 			return err
 		}
 		if err := r.checkMemory(); err != nil {
@@ -69,6 +64,79 @@ func (r *run) loop(ctx context.Context) error {
 	}
 	r.meter.Clear()
 	return r.save()
+}
+
+func (r *run) trainsOn() bool { return r.StopReason == "" && r.Steps < r.options.StopAfterSteps }
+
+// round has the players and any evaluation play side by side, as far as the weights and ε stay as they
+// are. Where it ends makes no difference to the run.
+func (r *run) round() error {
+	const mostTurns = 256 // so that a signal is soon heard
+	c := &r.config
+	nextMultiple := func(period int) int { return (r.Steps/period + 1) * period }
+	r.roundEnd = min(nextMultiple(c.UpdatePeriodSteps), r.Steps+mostTurns*c.Emulators, r.options.StopAfterSteps)
+	if c.EpisodeSteps > 0 {
+		r.roundEnd = min(r.roundEnd, nextMultiple(c.EpisodeSteps))
+	}
+	if !r.trainsOn() {
+		r.roundEnd = r.Steps
+	}
+	if r.evaluation == nil {
+		r.agent.Together(len(r.players), r.roundTask)
+	} else {
+		r.agent.Together(len(r.players)+len(r.evaluation.testers), r.roundTask)
+		if err := r.settleEvaluation(); err != nil {
+			return err
+		}
+	}
+	if !r.trainsOn() {
+		return nil
+	}
+
+	episodeEnded, err := r.collect()
+	if err != nil {
+		return err
+	}
+	r.Learning.Add(r.agent.Learn())
+	if sum := r.Learning.Loss + r.Learning.Q; math.IsNaN(sum) || math.IsInf(sum, 0) {
+		r.meter.Printf("warning: the loss is not finite at step %d", r.Steps)
+		return fmt.Errorf("training diverged: start again with a learning_rate below %g", c.LearningRate)
+	}
+	if episodeEnded {
+		return r.endEpisode()
+	}
+	return nil
+}
+
+func (r *run) playShare(task int) {
+	if task < len(r.players) {
+		r.players[task].playUntil(r.roundEnd, r.config.Epsilon(r.Episodes))
+	} else {
+		r.evaluation.play(task - len(r.players))
+	}
+}
+
+// collect counts the players' steps, and logs their games in the order of the steps.
+func (r *run) collect() (episodeEnded bool, err error) {
+	r.Steps, r.ended = 0, r.ended[:0]
+	for _, p := range r.players {
+		if p.err != nil {
+			return false, p.err
+		}
+		r.Steps += p.Steps
+		r.ended, p.ended = append(r.ended, p.ended...), p.ended[:0]
+	}
+	slices.SortStableFunc(r.ended, func(a, b endedGame) int { return a.turn - b.turn })
+	for _, ended := range r.ended {
+		game := ended.Game
+		game.Game, game.Episode = r.Games+1, r.Episodes+1
+		r.logs.Game(game)
+		r.addGame(game.Score)
+	}
+	if length := r.config.EpisodeSteps; length > 0 {
+		return r.Steps == (r.Episodes+1)*length, nil
+	}
+	return len(r.ended) > 0, nil
 }
 
 // checkMemory stops a run whose frames take more than was budgeted, before the system kills it.
@@ -111,7 +179,7 @@ func (r *run) endEpisode() error {
 			return err
 		}
 	}
-	return r.logs.Flush()
+	return errors.Join(r.evaluateIfDue(), r.logs.Flush())
 }
 
 // tick brings Seconds up to date.

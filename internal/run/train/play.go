@@ -1,86 +1,150 @@
 package train
 
 import (
-	"fmt"
-	"math"
+	"errors"
 
+	"github.com/breakout/breakout/agent"
+	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/sys/random"
 )
 
-// env is the one that has the emulator now.
-func (r *run) env() *env.Env {
-	if r.Retries.Active {
-		return r.retryEnv
+// A player plays games and retries on one emulator. Of a run's steps, the players take one each in turn.
+// They share nothing but the weights, so between two updates each can play its part alone.
+type player struct {
+	playerState
+	index    int
+	config   *config.Config
+	actor    *agent.Actor
+	emulator *ale.Emulator
+	gameEnv  *env.Env
+	retryEnv *env.Env
+	control  controlTest
+	seeds    random.Stream
+
+	ended []endedGame // in the round under way
+	err   error
+}
+
+// playerState is in checkpoints, so its names are a format.
+type playerState struct {
+	Steps, Games int     // its own
+	Retries      retries `json:",omitzero"`
+}
+
+type endedGame struct {
+	turn int // the run's step that the player had to make next
+	rundir.Game
+}
+
+func newPlayer(index int, c *config.Config, actor *agent.Actor, rom string) (_ *player, err error) {
+	p := &player{index: index, config: c, actor: actor, control: controlTest{rom: rom, game: c.Game}, seeds: random.New(0, "", 0)}
+	if p.emulator, err = ale.Open(c.Game, ale.WithROM(rom)); err != nil {
+		return nil, err
 	}
-	return r.gameEnv
+	rules := env.Options{Sticky: c.Sticky, MaxNoopFrames: c.MaxNoopFrames, MaxFrames: c.MaxGameFrames, AgentServes: c.Serve == config.AgentServe}
+	if p.gameEnv, err = env.New(p.emulator, rules); err == nil {
+		p.retryEnv, err = newRetryEnv(p.emulator, c)
+	}
+	return p, err
+}
+
+func (p *player) close() {
+	p.emulator.Close()
+	p.control.close()
+}
+
+// env is the one that has the emulator now.
+func (p *player) env() *env.Env {
+	if p.Retries.Active {
+		return p.retryEnv
+	}
+	return p.gameEnv
+}
+
+// inTurn numbers the player's nth step, game or retry among those of all the players.
+func (p *player) inTurn(n int) int { return n*p.config.Emulators + p.index }
+
+// playUntil takes the player's turns before one of the run's steps. Where an episode is a game, the end of one stops it too.
+func (p *player) playUntil(step int, epsilon float64) {
+	for p.err == nil && p.inTurn(p.Steps) < step && (p.config.EpisodeSteps > 0 || len(p.ended) == 0) {
+		p.err = p.advance(epsilon)
+	}
 }
 
 // advance makes one serve or one step.
-func (r *run) advance() error {
-	if r.playEnded() {
-		if err := r.beginPlay(); err != nil {
+func (p *player) advance(epsilon float64) (err error) {
+	if p.playEnded() {
+		if err := p.beginPlay(); err != nil {
 			return err
 		}
 	}
-	e := r.env()
-	move := r.step
+	e, turn := p.env(), p.inTurn(p.Steps)
+	var step env.Step
+	stepsDone := turn
 	if e.ServeDue() {
-		move = r.serve
+		step, err = p.serve()
+	} else {
+		step, err = p.step(epsilon)
+		stepsDone++
 	}
-	step, err := move()
-	if err != nil {
-		return err
+	if err == nil && step.Done() && !p.Retries.Active {
+		p.Games++
+		p.ended = append(p.ended, endedGame{turn, rundir.Game{Steps: stepsDone, Score: e.Score(), Frames: e.Frames(), Truncated: step.Truncated}})
 	}
-	gameEnded := step.Done() && !r.Retries.Active
-	if gameEnded {
-		r.logs.Game(rundir.Game{
-			Game: r.Games + 1, Episode: r.Episodes + 1, Steps: r.Steps, Score: e.Score(), Frames: e.Frames(), Truncated: step.Truncated,
-		})
-		r.addGame(e.Score())
-	}
-	if length := r.config.EpisodeSteps; length == 0 && gameEnded || length > 0 && r.Steps == (r.Episodes+1)*length {
-		return r.endEpisode()
-	}
-	return nil
+	return err
 }
 
-func (r *run) playEnded() bool {
-	retryLost := r.Retries.Active && r.retryEnv.ServeDue()
-	return !r.env().Playing() || retryLost
+func (p *player) playEnded() bool {
+	retryLost := p.Retries.Active && p.retryEnv.ServeDue()
+	return !p.env().Playing() || retryLost
 }
 
 // beginPlay starts a game or a retry.
-func (r *run) beginPlay() error {
-	r.Retries.Active = r.retryDue()
-	if r.Retries.Active {
-		return r.beginRetry()
+func (p *player) beginPlay() error {
+	p.Retries.Active = p.retryDue()
+	if p.Retries.Active {
+		return p.beginRetry()
 	}
-	r.seeds.Restart(uint64(r.config.Seed), "train", r.Games)
-	return r.gameEnv.Reset(r.seeds.Uint64())
+	p.seeds.Restart(uint64(p.config.Seed), "train", p.inTurn(p.Games))
+	return p.gameEnv.Reset(p.seeds.Uint64())
 }
 
-func (r *run) serve() (env.Step, error) {
-	step, err := r.env().Serve()
-	r.agent.Begin(r.env().Observation())
-	r.Retries.Marks = nil
+func (p *player) serve() (env.Step, error) {
+	step, err := p.env().Serve()
+	p.actor.Begin(p.env().Observation())
+	p.Retries.Marks = nil
 	return step, err
 }
 
-func (r *run) step() (env.Step, error) {
-	e := r.env()
-	step, err := e.Step(r.agent.Act(e.Observation(), r.config.Epsilon(r.Episodes)))
+func (p *player) step(epsilon float64) (env.Step, error) {
+	e := p.env()
+	step, err := e.Step(p.actor.Act(e.Observation(), epsilon))
 	if err != nil {
 		return step, err
 	}
-	if err := r.agent.Observe(step, e.Observation()); err != nil {
+	if err := p.actor.Observe(step, e.Observation()); err != nil {
 		return step, err
 	}
-	r.Steps++
-	r.Learning.Add(r.agent.Learn())
-	if sum := r.Learning.Loss + r.Learning.Q; math.IsNaN(sum) || math.IsInf(sum, 0) {
-		r.meter.Printf("warning: the loss is not finite at step %d", r.Steps)
-		return step, fmt.Errorf("training diverged: start again with a learning_rate below %g", r.config.LearningRate)
-	}
-	return step, r.noteForRetries(step)
+	p.Steps++
+	return step, p.noteForRetries(step)
+}
+
+// A savedPlayer is a player in a checkpoint.
+type savedPlayer struct {
+	State         playerState
+	Emulator, Env []byte
+}
+
+func (p *player) save() (savedPlayer, error) {
+	emulator, emulatorErr := p.emulator.MarshalBinary()
+	game, gameErr := p.env().MarshalBinary()
+	return savedPlayer{p.playerState, emulator, game}, errors.Join(emulatorErr, gameErr)
+}
+
+func (p *player) restore(saved savedPlayer) error {
+	p.playerState = saved.State
+	return errors.Join(p.emulator.UnmarshalBinary(saved.Emulator), p.env().UnmarshalBinary(saved.Env))
 }

@@ -29,12 +29,12 @@ var latestProbe struct {
 func (r *run) fixedStates() ([]env.Observation, error) {
 	latestProbe.Lock()
 	defer latestProbe.Unlock()
-	if latestProbe.romMD5 != r.emulator.MD5() {
+	if latestProbe.romMD5 != r.players[0].emulator.MD5() {
 		states, err := playProbe(r.options.ROM, r.config.Game)
 		if err != nil {
 			return nil, err
 		}
-		latestProbe.romMD5, latestProbe.states = r.emulator.MD5(), states
+		latestProbe.romMD5, latestProbe.states = r.players[0].emulator.MD5(), states
 	}
 	return latestProbe.states, nil
 }

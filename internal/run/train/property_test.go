@@ -8,7 +8,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
@@ -28,7 +27,7 @@ func drawValues(rng *rand.Rand) config.Values {
 		"buffer_size": fmt.Sprint(returnSteps + 1 + rng.IntN(60)), "warmup_steps": pick(0, 10, 50), "batch_size": pick(1, 5, 16),
 		"return_steps": fmt.Sprint(returnSteps), "chain_length": pick(1, 1, 3, 8), "action_gap": pick(0, 0.5), "target": pick("double", "max"),
 		"optimizer": pick("adam", "adam", "heavy-ball"), "average_copies": pick(0, 3), "final_rate_share": pick(1, 0.1),
-		"episodes": "10", "episode_steps": pick(0, 130), "epsilon_start": pick(1, 0.3), "sticky": pick(0, 0.25), "max_game_frames": pick(300, 108_000),
+		"episodes": "10", "episode_steps": pick(0, 130, 130, 47), "epsilon_start": pick(1, 0.3), "sticky": pick(0, 0.25), "max_game_frames": pick(300, 108_000),
 		"serve": pick(config.AutoServe, config.AgentServe), "retry_share": pick(0, 0.5),
 	}
 	if values["chain_length"] == "1" {
@@ -37,17 +36,21 @@ func drawValues(rng *rand.Rand) config.Values {
 	if values["head"] != nn.PaperHead {
 		values["life_penalty"] = pick(0, 2)
 	}
+	if emulators := []int{1, 1, 2, 3, 5}[rng.IntN(5)]; values["episode_steps"] != "0" {
+		values["emulators"], values["buffer_size"] = fmt.Sprint(emulators), fmt.Sprint(emulators*returnSteps+1+rng.IntN(60))
+	}
+	values["shards"] = pick(1, 2, 3, 16)
 	values["decay_span"] = pick(0, 0.8)
 	values["weight_decay"], values["front_rate_gain"], values["motion_rate_gain"] = pick(0, 0.5), pick(1, 3), pick(1, 8)
 	return values
 }
 
 // onlineWeights trains a run with a pause at each of the stops, and threads drawn anew for each part.
-func onlineWeights(t *testing.T, emulator *ale.Emulator, c config.Config, rng *rand.Rand, stops ...int) (weights []float32) {
+func onlineWeights(t *testing.T, c config.Config, rng *rand.Rand, stops ...int) (weights []float32) {
 	dir := testkit.Must(rundir.Create(t.TempDir(), c, rundir.Manifest{}, nil, io.Discard))(t)
 	defer dir.Close()
 	for _, stop := range stops {
-		r := testkit.Must(openRun(dir, emulator, options(1+rng.IntN(3), stop)))(t)
+		r := testkit.Must(openRun(dir, 4, options(1+rng.IntN(5), stop)))(t)
 		testkit.Check(t, r.loop(t.Context()))
 		weights = slices.Clone(r.agent.Weights())
 		r.close()
@@ -56,16 +59,15 @@ func onlineWeights(t *testing.T, emulator *ale.Emulator, c config.Config, rng *r
 }
 
 func TestAnySettingsResumeToTheSameWeights(t *testing.T) {
-	emulator := testkit.Emulator(t, "breakout")
 	for draw := range *draws {
 		t.Run(fmt.Sprint(draw), func(t *testing.T) {
 			rng := rand.New(rand.NewPCG(1, uint64(draw)))
 			values := drawValues(rng)
 			c := testkit.Must(config.Build(values))(t)
-			end := 150 + rng.IntN(80)
+			end := 150 + rng.IntN(80*c.Emulators)
 			stops := []int{rng.IntN(end), 60 + rng.IntN(end-60), end - 1 - rng.IntN(60), end}
 			slices.Sort(stops)
-			if !slices.Equal(onlineWeights(t, emulator, c, rng, stops...), onlineWeights(t, emulator, c, rng, end)) {
+			if !slices.Equal(onlineWeights(t, c, rng, stops...), onlineWeights(t, c, rng, end)) {
 				t.Errorf("with stops at %v, the weights differ from a straight run's under %v", stops, values)
 			}
 		})
@@ -74,9 +76,9 @@ func TestAnySettingsResumeToTheSameWeights(t *testing.T) {
 
 // A restored batch is loaded later than it was drawn, when its oldest states have left the buffer's window.
 func TestAPauseLateInALongPeriodResumesExactly(t *testing.T) {
-	emulator, rng := testkit.Emulator(t, "breakout"), rand.New(rand.NewPCG(1, 1))
+	rng := rand.New(rand.NewPCG(1, 1))
 	c := build(t, config.Values{"update_period_steps": "25", "buffer_size": "40", "batch_size": "32", "target_period_steps": "500"})
-	if !slices.Equal(onlineWeights(t, emulator, c, rng, 124, 160), onlineWeights(t, emulator, c, rng, 160)) {
+	if !slices.Equal(onlineWeights(t, c, rng, 124, 160), onlineWeights(t, c, rng, 160)) {
 		t.Error("the weights differ from a straight run's")
 	}
 }

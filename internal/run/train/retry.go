@@ -18,7 +18,7 @@ const (
 	markPeriodSteps = 16
 	// maxMarks outlasts any such scene.
 	maxMarks = 16
-	// maxStarts keeps the saved moments within a checkpoint's header.
+	// maxStarts is for each emulator.
 	maxStarts = 32
 )
 
@@ -37,39 +37,39 @@ type asItStands struct{ *ale.Emulator }
 
 func (asItStands) Reset() error { return nil }
 
-func newRetryEnv(emulator *ale.Emulator, c config.Config) (*env.Env, error) {
+func newRetryEnv(emulator *ale.Emulator, c *config.Config) (*env.Env, error) {
 	rules := env.Options{Sticky: c.Sticky, MaxNoopFrames: config.RetryNoopFrames, MaxFrames: cmp.Or(c.RetryFrames, c.MaxGameFrames), AgentServes: true}
 	return env.New(asItStands{emulator}, rules)
 }
 
-func (r *run) retryDue() bool {
-	return len(r.Retries.Starts) > 0 && float64(r.Retries.PlayedSteps) < r.config.RetryShare*float64(r.Steps)
+func (p *player) retryDue() bool {
+	return len(p.Retries.Starts) > 0 && float64(p.Retries.PlayedSteps) < p.config.RetryShare*float64(p.Steps)
 }
 
-func (r *run) beginRetry() error {
-	r.seeds.Restart(uint64(r.config.Seed), "retry", r.Retries.Begun)
-	r.Retries.Begun++
-	start := r.Retries.Starts[r.seeds.IntN(len(r.Retries.Starts))]
-	if err := r.emulator.UnmarshalBinary(start); err != nil {
+func (p *player) beginRetry() error {
+	p.seeds.Restart(uint64(p.config.Seed), "retry", p.inTurn(p.Retries.Begun))
+	p.Retries.Begun++
+	start := p.Retries.Starts[p.seeds.IntN(len(p.Retries.Starts))]
+	if err := p.emulator.UnmarshalBinary(start); err != nil {
 		return err
 	}
-	return r.retryEnv.Reset(r.seeds.Uint64())
+	return p.retryEnv.Reset(p.seeds.Uint64())
 }
 
 // noteForRetries follows a step of a game or of a retry.
-func (r *run) noteForRetries(step env.Step) error {
-	if r.config.RetryShare == 0 {
+func (p *player) noteForRetries(step env.Step) error {
+	if p.config.RetryShare == 0 {
 		return nil
 	}
-	t := &r.Retries
+	t := &p.Retries
 	if t.Active {
 		t.PlayedSteps++
 	}
 	switch {
 	case step.LifeLost:
-		return r.keepStart()
-	case !step.Done() && r.Steps%markPeriodSteps == 0:
-		mark, err := r.emulator.MarshalBinary()
+		return p.keepStart()
+	case !step.Done() && p.Steps%markPeriodSteps == 0:
+		mark, err := p.emulator.MarshalBinary()
 		t.Marks = keepLast(append(t.Marks, mark), maxMarks)
 		return err
 	}
@@ -77,19 +77,19 @@ func (r *run) noteForRetries(step env.Step) error {
 }
 
 // keepStart keeps the earlier of the last two marks at which the agent was in control.
-func (r *run) keepStart() error {
-	t := &r.Retries
+func (p *player) keepStart() error {
+	t := &p.Retries
 	marks := t.Marks
 	if t.Active {
 		marks = marks[:max(0, len(marks)-t.DeadMarks)] // finding that a mark is dead takes a whole period
 	}
 	laterInControl := false
 	// A mark from the life's last few steps leaves no time for an action to show.
-	if len(marks) == len(t.Marks) && len(marks) > 0 && (r.Steps-1)%markPeriodSteps < markPeriodSteps/4 {
+	if len(marks) == len(t.Marks) && len(marks) > 0 && (p.Steps-1)%markPeriodSteps < markPeriodSteps/4 {
 		marks, laterInControl = marks[:len(marks)-1], true
 	}
 	for i, mark := range slices.Backward(marks) {
-		inControl, err := r.control.matters(mark)
+		inControl, err := p.control.matters(mark)
 		if err != nil {
 			return err
 		}

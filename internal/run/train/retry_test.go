@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/breakout/breakout/ale"
@@ -24,14 +25,14 @@ func retrying(t *testing.T) config.Config {
 func TestRetriesTakeTheirShareFromBeforeALostLifeAndGiveNoScore(t *testing.T) {
 	dir := testkit.Must(rundir.Create(t.TempDir(), retrying(t), rundir.Manifest{}, nil, io.Discard))(t)
 	defer dir.Close()
-	emulator := testkit.Emulator(t, "breakout")
-	r := testkit.Must(openRun(dir, emulator, options(1, Never)))(t)
-	defer r.close()
+	run := testkit.Must(openRun(dir, 4, options(1, Never)))(t)
+	defer run.close()
+	r, emulator := run.players[0], run.players[0].emulator
 	stepOf := map[string]int{} // by saved emulator
 	for r.Steps < 3000 {
-		before := r.state
+		before := r.playerState
 		livesBefore := emulator.Lives()
-		testkit.Check(t, r.advance())
+		testkit.Check(t, r.advance(1))
 		stepOf[string(testkit.Must(emulator.MarshalBinary())(t))] = r.Steps
 		if r.Retries.Active && r.Games != before.Games {
 			t.Fatalf("at step %d a retry was counted as a game", r.Steps)
@@ -74,10 +75,11 @@ func TestRetriesStartWhileTheAgentCanActInGamesWithADeathScene(t *testing.T) {
 		dir := testkit.Must(rundir.Create(t.TempDir(), c, rundir.Manifest{}, nil, io.Discard))(t)
 		defer dir.Close()
 		emulator := testkit.Emulator(t, game)
-		r := testkit.Must(openRun(dir, emulator, options(1, Never)))(t)
-		defer r.close()
+		run := testkit.Must(openRun(dir, len(emulator.Actions()), options(1, Never)))(t)
+		defer run.close()
+		r := run.players[0]
 		for len(r.Retries.Starts) < 6 && r.Steps < 5000 {
-			testkit.Check(t, r.advance())
+			testkit.Check(t, r.advance(1))
 		}
 		tooLate := slices.DeleteFunc(slices.Clone(r.Retries.Starts), func(start []byte) bool { return canAct(t, emulator, start) })
 		if len(r.Retries.Starts) < 6 || len(tooLate) > 0 {
@@ -87,14 +89,35 @@ func TestRetriesStartWhileTheAgentCanActInGamesWithADeathScene(t *testing.T) {
 }
 
 func TestAPauseAmongRetriesResumesExactly(t *testing.T) {
-	emulator, rng := testkit.Emulator(t, "breakout"), rand.New(rand.NewPCG(1, 1))
+	rng := rand.New(rand.NewPCG(1, 1))
 	c := retrying(t)
-	paused := onlineWeights(t, emulator, c, rng, 200, 301, 402, 503, 604, 900)
-	if !slices.Equal(paused, onlineWeights(t, emulator, c, rng, 900)) {
+	paused := onlineWeights(t, c, rng, 200, 301, 402, 503, 604, 900)
+	if !slices.Equal(paused, onlineWeights(t, c, rng, 900)) {
 		t.Error("the weights differ from a straight run's")
 	}
 	c.RetryShare = 0
-	if slices.Equal(paused, onlineWeights(t, emulator, c, rng, 900)) {
+	if slices.Equal(paused, onlineWeights(t, c, rng, 900)) {
+		t.Error("no retry was played")
+	}
+}
+
+func TestManyEmulatorsWithRetriesPrioritiesAndEvaluationsGiveOneRun(t *testing.T) {
+	c := build(t, config.Values{
+		"emulators": "3", "shards": "2", "retry_share": "0.5", "priority_exponent": "0.5", "return_steps": "3", "epsilon_end": "1",
+		"episode_steps": "250", "update_period_steps": "50", "eval_period_episodes": "2", "eval_games": "3", "test_protocol": "nature",
+	})
+	want := straight(t, c)
+	games := strings.Split(want[rundir.GamesFile], "\n")
+	if len(games) < 5 || games[1][strings.LastIndex(games[1], ",")-5:] == games[2][strings.LastIndex(games[2], ",")-5:] {
+		t.Fatalf("the emulators must end games, and unlike ones: %q", games)
+	}
+	for _, disturb := range []func(*testing.T, string, int){pause, interruptEvaluation} {
+		dir := t.TempDir()
+		testkit.Must(Start(t.Context(), dir, c, options(3, 0)))(t)
+		disturb(t, dir, 4)
+		finish(t, dir, 2, want)
+	}
+	if c.RetryShare = 0; straight(t, c)[rundir.ModelFile] == want[rundir.ModelFile] {
 		t.Error("no retry was played")
 	}
 }

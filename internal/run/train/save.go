@@ -2,51 +2,46 @@ package train
 
 import (
 	"cmp"
+	"compress/gzip"
+	"encoding/json"
 	"errors"
 	"io"
 	"math"
 	"time"
 
-	"github.com/breakout/breakout/ale"
-	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/run/config"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/sys/progress"
-	"github.com/breakout/breakout/internal/sys/random"
 )
 
 // trainPerSave is the least ratio of training time to saving time, which keeps saving under 2%.
 // Tests lower it.
 var trainPerSave time.Duration = 60
 
-// checkpoint is the header of the checkpoint file; the agent's state follows it.
+// checkpoint is the header of the checkpoint file. The agent's state follows it, and then the games.
 type checkpoint struct {
-	Config        config.Values
-	State         state
-	Logs          rundir.Positions
-	Emulator, Env []byte
+	Config config.Values
+	State  state
+	Logs   rundir.Positions
 }
 
-func openRun(dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *run, err error) {
+// savedGames is the end of a checkpoint. It is compressed, since saved emulators are mostly their screens.
+type savedGames struct {
+	Players    []savedPlayer
+	Evaluation *evaluationState `json:",omitempty"`
+}
+
+func openRun(dir *rundir.Dir, actions int, o Options) (_ *run, err error) {
 	c := dir.Config
-	r := &run{config: c, options: o, dir: dir, emulator: emulator, seeds: random.New(0, "", 0)}
-	rules := env.Options{Sticky: c.Sticky, MaxNoopFrames: c.MaxNoopFrames, MaxFrames: c.MaxGameFrames, AgentServes: c.Serve == config.AgentServe}
-	if r.gameEnv, err = env.New(emulator, rules); err != nil {
-		return nil, err
-	}
-	if r.retryEnv, err = newRetryEnv(emulator, c); err != nil {
-		return nil, err
-	}
-	r.replayRoom = c.ReplayRoom(cmp.Or(memoryBytes(), math.MaxInt/2), len(emulator.Actions()))
+	r := &run{config: c, options: o, dir: dir, actions: actions}
+	r.roundTask = r.playShare
+	r.replayRoom = c.ReplayRoom(cmp.Or(memoryBytes(), math.MaxInt/2), actions)
 	fresh := !dir.Has(rundir.CheckpointFile) && !dir.HasLogs()
 	if r.agent, err = r.newAgent(fresh); err != nil {
 		return nil, err
 	}
 	r.clock = time.Now()
-	if c.RetryShare > 0 {
-		err = r.control.open(o.ROM, c.Game)
-	}
-	if err == nil && fresh {
+	if err = r.openPlayers(); err == nil && fresh {
 		err = r.begin()
 	} else if err == nil {
 		err = r.restore()
@@ -62,9 +57,23 @@ func openRun(dir *rundir.Dir, emulator *ale.Emulator, o Options) (_ *run, err er
 	return r, nil
 }
 
+func (r *run) openPlayers() error {
+	r.players = make([]*player, r.config.Emulators)
+	failures := make([]error, len(r.players))
+	r.agent.Together(len(r.players), func(i int) { r.players[i], failures[i] = newPlayer(i, &r.config, r.agent.Actor(i), r.options.ROM) })
+	return cmp.Or(failures...)
+}
+
 func (r *run) close() {
 	r.agent.Close()
-	r.control.close()
+	for _, p := range r.players {
+		if p != nil {
+			p.close()
+		}
+	}
+	if r.evaluation != nil {
+		r.evaluation.close()
+	}
 	if r.logs != nil {
 		r.logs.Close()
 	}
@@ -81,16 +90,25 @@ func (r *run) begin() (err error) {
 }
 
 func (r *run) restore() error {
+	var header json.RawMessage
 	var saved checkpoint
-	err := r.dir.ReadCheckpoint(&saved, r.config.MaxCheckpointBytes(len(r.emulator.Actions())), func(body io.Reader) error {
+	err := r.dir.ReadCheckpoint(&header, r.config.MaxCheckpointBytes(r.actions), func(body io.Reader) error {
+		// Up to version 2 the header is also the one player's saved form.
+		var only savedPlayer
+		if err := errors.Join(json.Unmarshal(header, &saved), json.Unmarshal(header, &only)); err != nil {
+			return err
+		}
 		if err := r.dir.CheckSettings(saved.Config); err != nil {
 			return errors.New("it is another run's, with other settings: restore this run's from a copy")
 		}
 		r.state = saved.State
-		if err := errors.Join(r.emulator.UnmarshalBinary(saved.Emulator), r.env().UnmarshalBinary(saved.Env)); err != nil {
+		if err := r.agent.ReadState(body); err != nil {
 			return err
 		}
-		return r.agent.ReadState(body)
+		if only.Emulator != nil {
+			return r.restoreVersion2(only)
+		}
+		return r.restoreGames(body)
 	})
 	if err != nil {
 		return err
@@ -99,6 +117,34 @@ func (r *run) restore() error {
 	r.clock = time.Now()
 	r.logs, err = r.dir.OpenLogs(saved.Logs, r.loggedRows(r.config))
 	return err
+}
+
+func (r *run) restoreGames(from io.Reader) error {
+	var saved savedGames
+	text, err := gzip.NewReader(from)
+	if err == nil {
+		err = json.NewDecoder(io.LimitReader(text, int64(r.config.MemoryBytes(r.actions)))).Decode(&saved)
+	}
+	if err != nil || len(saved.Players) != len(r.players) {
+		return errors.Join(errors.New("its games are damaged"), err)
+	}
+	for i, p := range r.players {
+		if err := p.restore(saved.Players[i]); err != nil {
+			return err
+		}
+	}
+	if saved.Evaluation != nil {
+		return r.restoreEvaluation(*saved.Evaluation)
+	}
+	return nil
+}
+
+// restoreVersion2 also starts an evaluation that was due, since training waited for those then.
+func (r *run) restoreVersion2(only savedPlayer) error {
+	if err := r.players[0].restore(only); err != nil || r.Evaluated == r.Episodes {
+		return err
+	}
+	return r.evaluateIfDue()
 }
 
 // save writes the checkpoint, then the model.
@@ -118,12 +164,28 @@ func (r *run) scheduleSave(start time.Time) {
 
 func (r *run) writeCheckpoint(withReplay bool) error {
 	r.tick()
-	positions, logsErr := r.logs.Sync()
-	emulator, emulatorErr := r.emulator.MarshalBinary()
-	game, gameErr := r.env().MarshalBinary()
-	if err := errors.Join(logsErr, emulatorErr, gameErr); err != nil {
+	positions, err := r.logs.Sync()
+	if err != nil {
 		return err
 	}
-	header := checkpoint{r.config.Values(), r.state, positions, emulator, game}
-	return r.dir.WriteCheckpoint(header, func(w io.Writer) error { return r.agent.WriteState(w, withReplay) })
+	return r.dir.WriteCheckpoint(checkpoint{r.config.Values(), r.state, positions}, func(w io.Writer) error {
+		if err := r.agent.WriteState(w, withReplay); err != nil {
+			return err
+		}
+		return r.writeGames(w)
+	})
+}
+
+func (r *run) writeGames(to io.Writer) (err error) {
+	saved := savedGames{Players: make([]savedPlayer, len(r.players))}
+	for i, p := range r.players {
+		if saved.Players[i], err = p.save(); err != nil {
+			return err
+		}
+	}
+	if saved.Evaluation, err = r.evaluation.save(); err != nil {
+		return err
+	}
+	text, _ := gzip.NewWriterLevel(to, gzip.BestSpeed) // that level exists
+	return errors.Join(json.NewEncoder(text).Encode(saved), text.Close())
 }

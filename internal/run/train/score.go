@@ -2,7 +2,6 @@ package train
 
 import (
 	"context"
-	"io"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -12,44 +11,18 @@ import (
 	"github.com/breakout/breakout/internal/run/scoring"
 )
 
-func (r *run) play(ctx context.Context, model *agent.Model, games, seed int, progress io.Writer) (*eval.Result, error) {
-	protocol, err := eval.Named(r.config.TestProtocol)
-	if err != nil {
-		return nil, err
-	}
+// match is the run's test, with other games if the arguments say so.
+func (r *run) match(model *agent.Model, games, seed int) scoring.Match {
+	protocol, _ := eval.Named(r.config.TestProtocol) // the settings have been checked
 	protocol.Games, protocol.Seed = games, seed
 	return scoring.Match{
 		Options: eval.Options{Game: r.config.Game, ROM: r.options.ROM, Protocol: protocol},
-		Model:   model, Backend: r.config.Backend, Threads: r.options.Threads, Progress: progress,
-	}.Run(ctx)
+		Model:   model, Backend: r.config.Backend, Threads: r.options.Threads, Progress: r.options.Progress,
+	}
 }
 
-func (r *run) evalDue() bool {
-	period := r.config.EvalPeriodEpisodes
-	return period > 0 && r.Evaluated < r.Episodes && (r.Episodes%period == 0 || r.StopReason != "")
-}
-
-// evalSeed is negative, as no test's and no --seed is, so that its games never give a final score.
-func evalSeed(runSeed, episodes int) int { return -1 - (runSeed ^ (episodes << 32)) }
-
-// evaluate scores the model as it stands, and keeps it if it is the best so far.
-func (r *run) evaluate(ctx context.Context) error {
-	model := r.agent.Model()
-	result, err := r.play(ctx, model, r.config.EvalGames, evalSeed(r.config.Seed, r.Episodes), io.Discard)
-	if err != nil {
-		return err
-	}
-	if r.BestEval.Steps == 0 || result.Mean >= r.BestEval.Score {
-		if err := r.dir.Write(rundir.BestFile, model.Encode); err != nil {
-			return err
-		}
-		r.BestEval.Steps, r.BestEval.Score = r.Steps, result.Mean
-	}
-	r.tick()
-	r.Evaluated = r.Episodes
-	r.logs.Eval(r.Episodes, r.Steps, result.Mean, result.Std, r.Seconds)
-	r.meter.Printf("Step %d: evaluation score %.1f, best %.1f", r.Steps, result.Mean, r.BestEval.Score)
-	return r.logs.Flush()
+func (r *run) test(ctx context.Context, model *agent.Model) (*eval.Result, error) {
+	return r.match(model, r.config.TestGames, r.config.Seed).Run(ctx)
 }
 
 func (r *run) testBest(ctx context.Context, last *eval.Result) (*rundir.Best, error) {
@@ -84,7 +57,7 @@ func (r *run) testFile(ctx context.Context, name string) (*eval.Result, error) {
 		r.meter.Printf("warning: the result leaves out %s: %v. If you have a copy, put it back, delete %s and resume the run", name, err, rundir.ResultFile)
 		return nil, nil
 	}
-	return r.play(ctx, model, r.config.TestGames, r.config.Seed, r.options.Progress)
+	return r.test(ctx, model)
 }
 
 // finish tests the trained agent, drops the replay, and writes the result. Each part
@@ -92,7 +65,7 @@ func (r *run) testFile(ctx context.Context, name string) (*eval.Result, error) {
 func (r *run) finish(ctx context.Context) (_ *rundir.Result, err error) {
 	result := r.result(r.StopReason)
 	r.meter.Printf("Testing on %s", english.Plural(r.config.TestGames, "game", ""))
-	if result.Test, err = r.play(ctx, r.agent.Model(), r.config.TestGames, r.config.Seed, r.options.Progress); err != nil {
+	if result.Test, err = r.test(ctx, r.agent.Model()); err != nil {
 		return nil, err
 	}
 	if result.Best, err = r.testBest(ctx, result.Test); err != nil {

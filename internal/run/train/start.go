@@ -64,7 +64,7 @@ func newManifest(emulator *ale.Emulator, o Options) (manifest rundir.Manifest, e
 func (r *run) newAgent(fresh bool) (*agent.Agent, error) {
 	c := r.config
 	if !fresh || r.dir.Manifest.Init == "" {
-		return agent.New(c.Game, len(r.emulator.Actions()), c.Settings, r.options.Threads)
+		return agent.New(c.Game, r.actions, c.Settings, r.options.Threads)
 	}
 	model, err := r.loadModel(rundir.InitFile)
 	if err != nil {

@@ -14,8 +14,6 @@ type state struct {
 	Seconds                float64
 	StopReason             string // set once a rule has ended training
 
-	Retries retries `json:",omitzero"`
-
 	EpisodeStart mark
 	Current      tally
 	Learning     agent.Stats // in the current episode
@@ -26,7 +24,7 @@ type state struct {
 
 	Recent [100]int // the latest scores, by game number
 
-	Evaluated int // the episode after which the latest evaluation ran
+	Evaluated int // the episode whose model the latest finished evaluation played
 	BestEval  struct {
 		Steps int
 		Score float64

@@ -129,7 +129,7 @@ func drive(ctx context.Context, dir *rundir.Dir, emulator *ale.Emulator, o Optio
 	for _, assumption := range dir.Manifest.InitAssumptions {
 		fmt.Fprintln(o.Progress, "Assumed:", assumption)
 	}
-	r, err := openRun(dir, emulator, o)
+	r, err := openRun(dir, len(emulator.Actions()), o)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -79,7 +78,7 @@ func TestTheBestModelIsKeptAndTestedOnOtherGames(t *testing.T) {
 	}
 	best := testkit.Must(agent.LoadModel(filepath.Join(dir, rundir.BestFile)))(t)
 	r := &run{config: c, options: options(1, Never)}
-	if again := testkit.Must(r.play(t.Context(), best, c.EvalGames, evalSeed(c.Seed, result.Best.Steps/c.EpisodeSteps), io.Discard))(t); again.Mean != slices.Max(evals["score"]) {
+	if again := testkit.Must(r.match(best, c.EvalGames, evalSeed(c.Seed, result.Best.Steps/c.EpisodeSteps)).Run(t.Context()))(t); again.Mean != slices.Max(evals["score"]) {
 		t.Errorf("on that seed the best model scores %v, and its evaluation gave %v", again.Mean, evals["score"])
 	}
 	c.EvalPeriodEpisodes = 0
@@ -134,7 +133,7 @@ func TestDamageIsNamedAndMadeNoWorse(t *testing.T) {
 		{rundir.CheckpointFile, func(data []byte) []byte { return data[:len(data)/2] }, "cut short"},
 		{rundir.CheckpointFile, replace(`"Steps":250`, `"Steps":251`), "corrupt"},
 		{rundir.CheckpointFile, replace("breakout-ckpt", "PK"), "not a breakout checkpoint"},
-		{rundir.CheckpointFile, replace("\x00\x02", "\x00\x03"), "upgrade"},
+		{rundir.CheckpointFile, replace("\x00\x03", "\x00\x04"), "upgrade"},
 		{rundir.ConfigFile, replace("seed = 0", "seed = 1"), "made with seed = 0"},
 		{rundir.ManifestFile, replace("{", ""), "damaged"},
 		{rundir.EpisodesFile, func(data []byte) []byte { return data[:100] }, "shorter than at the checkpoint"},

@@ -33,3 +33,24 @@ func TestAJobRunsBesideItsCaller(t *testing.T) {
 		t.Error("the job did not run before Wait")
 	}
 }
+
+func TestGroupsRunWithinEachOtherAndBesideAJob(t *testing.T) {
+	for _, threads := range []int{1, 2, 3, 9} {
+		p := New(threads)
+		var runs [2][5][4]int
+		nested := func(side int) {
+			p.Run(5, func(outer int) { p.Run(4, func(inner int) { runs[side][outer][inner]++ }) })
+		}
+		for round := range 300 {
+			p.Start(func() { nested(0) })
+			nested(1)
+			p.Wait()
+			for _, inner := range slices.Concat(runs[0][:], runs[1][:]) {
+				if inner != [4]int{round + 1, round + 1, round + 1, round + 1} {
+					t.Fatalf("on %d threads, round %d ran %v", threads, round, runs)
+				}
+			}
+		}
+		p.Close()
+	}
+}

@@ -36,8 +36,9 @@ func (s Stream) MarshalText() ([]byte, error) {
 	return base64.StdEncoding.AppendEncode(nil, state), err
 }
 
-// UnmarshalText moves a stream made by New to a saved position.
-func (s Stream) UnmarshalText(text []byte) error {
+// UnmarshalText makes s the stream that was saved.
+func (s *Stream) UnmarshalText(text []byte) error {
+	*s = New(0, "", 0)
 	state, err := base64.StdEncoding.AppendDecode(nil, text)
 	if err != nil {
 		return err
