@@ -28,6 +28,7 @@ type Pool struct {
 	job     func()
 	runJob  func(int)
 	closed  atomic.Bool
+	tracer  Tracer
 
 	changes  atomic.Uint32
 	sleepers atomic.Int32
@@ -35,13 +36,19 @@ type Pool struct {
 	changed  sync.Cond
 }
 
-// Trace, if set, runs all the work of a pool with one thread, so that a benchmark can time each task.
-// A job is one task in the background.
-var Trace func(background bool, n int, task func(int))
+// A Tracer runs work as a Pool does, so that a benchmark can time each task.
+type Tracer interface {
+	Start(job func())
+	Wait()
+	Run(n int, task func(int))
+}
+
+// Trace takes all the work of every pool that is made while it is set.
+var Trace Tracer
 
 // New starts the workers. Close stops them.
 func New(threads int) *Pool {
-	p := &Pool{threads: max(threads, 1)}
+	p := &Pool{threads: max(threads, 1), tracer: Trace}
 	p.groups = make([]group, 3+p.threads)
 	p.changed.L = &p.mu
 	p.runJob = func(int) { p.job() }
@@ -56,22 +63,26 @@ func (p *Pool) Threads() int { return p.threads }
 
 // Start hands job to a worker. If none takes it, Wait runs it.
 func (p *Pool) Start(job func()) {
+	if p.tracer != nil {
+		p.tracer.Start(job)
+		return
+	}
 	p.job = job
 	p.open(&p.groups[0], 1, p.runJob)
 }
 
 // Wait returns once the started job, if any, is done.
 func (p *Pool) Wait() {
-	if job := &p.groups[0]; Trace != nil && p.threads == 1 && job.unfinished.Load() > 0 {
-		job.task = func(int) { Trace(true, 1, p.runJob) }
+	if p.tracer != nil {
+		p.tracer.Wait()
 	}
 	p.finish(&p.groups[0])
 }
 
 // Run calls task(0) to task(n-1) on the free threads and waits for them.
 func (p *Pool) Run(n int, task func(int)) {
-	if Trace != nil && p.threads == 1 {
-		Trace(false, n, task)
+	if p.tracer != nil {
+		p.tracer.Run(n, task)
 		return
 	}
 	for i := 1; i < len(p.groups) && n > 1 && p.threads > 1; i++ {
