@@ -10,7 +10,7 @@ linters:
   settings:
     depguard:
       # Imports point one way:
-      # cli → paper, sweep, show → report → run → agent, eval → nn, replay, modelfile, stats, cell, env, ale, install, render → sys.
+      # cli → paper, sweep, show → report → run → agent, eval → nn, replay, modelfile, onnx, stats, cell, env, ale, install, render → sys.
       rules:
         sys:
           files: ["${base-path}/internal/sys/**", "!$test"]
@@ -19,7 +19,7 @@ linters:
           deny:
             - pkg: github.com/breakout/breakout
         parts:
-          files: ["${base-path}/internal/nn/**", "${base-path}/internal/replay/**", "${base-path}/internal/modelfile/**", "${base-path}/internal/stats/**", "${base-path}/internal/cell/**", "${base-path}/internal/install/**", "${base-path}/env/**", "${base-path}/ale/**", "${base-path}/render/**", "!$test"]
+          files: ["${base-path}/internal/nn/**", "${base-path}/internal/replay/**", "${base-path}/internal/modelfile/**", "${base-path}/internal/onnx/**", "${base-path}/internal/stats/**", "${base-path}/internal/cell/**", "${base-path}/internal/install/**", "${base-path}/env/**", "${base-path}/ale/**", "${base-path}/render/**", "!$test"]
           deny:
             - pkg: github.com/breakout/breakout/internal/cli
             - pkg: github.com/breakout/breakout/internal/paper

@@ -48,7 +48,7 @@ test-packages: window-packages
 	scripts/need-packages xvfb xdotool libgl1-mesa-dri libgles2 libegl1 ffmpeg chromium
 
 test: lint test-packages
-	go run ./cmd/breakout setup
+	go run ./cmd/breakout setup --onnx
 	go test -count 1 ./...
 	go test -tags noasm ./internal/nn/fast/kernel ./internal/cell
 

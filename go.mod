@@ -21,6 +21,7 @@ require (
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
 	github.com/x448/float16 v0.8.4
+	github.com/yalue/onnxruntime_go v1.13.0
 	go.yaml.in/yaml/v3 v3.0.4
 	golang.org/x/image v0.49.0
 	golang.org/x/sync v0.25.0

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -81,10 +82,20 @@ func LoadModel(path string) (*Model, error) { return load(path, modelfile.Read) 
 // ReadModel is LoadModel for a file that is open, or in memory.
 func ReadModel(r io.ReaderAt, size int64) (*Model, error) { return read(r, size, modelfile.Read) }
 
-// ImportModel reads a DQN from a file that names no game: Stable-Baselines3's zip, CleanRL's file, or
-// safetensors without our metadata. The game has that many actions; a model for the full action set
-// is accepted too. Nothing in the file is run.
-func ImportModel(path, game string, actions int) (*Model, error) {
+// Pixels is the scale on which another program's network takes its pixels.
+type Pixels = modelfile.Pixels
+
+// The scales.
+const (
+	UnitPixels = modelfile.UnitPixels // 0 to 1
+	BytePixels = modelfile.BytePixels // 0 to 255
+)
+
+// ImportModel reads a plain or duelling DQN from a file that names no game: a state_dict, as PyTorch or
+// safetensors saved it, or Stable-Baselines3's zip. The game has that many actions; a model for the full
+// action set is accepted too. Unless a known library wrote the file, one scale of pixels must be given.
+// Nothing in the file is run.
+func ImportModel(path, game string, actions int, pixels ...Pixels) (*Model, error) {
 	if actions < 1 || actions > nn.MaxActions {
 		return nil, errkind.Errorf(ErrSettings, "%d actions: a game has 1 to %d", actions, nn.MaxActions)
 	}
@@ -93,7 +104,7 @@ func ImportModel(path, game string, actions int) (*Model, error) {
 		return nil, err
 	}
 	return load(path, func(r io.ReaderAt, size int64) (modelfile.Model, error) {
-		return modelfile.Import(r, size, settings, game, actions)
+		return modelfile.Import(r, size, modelfile.Foreign{Game: game, Actions: actions, Pixels: cmp.Or(pixels...), Settings: settings})
 	})
 }
 

@@ -39,6 +39,9 @@ type Frame = [Side * Side]byte
 // Observation is the last four frames, oldest first.
 type Observation [4]Frame
 
+// Screens is an Observation before it is shrunk: each is as large as the emulator's screen, row by row.
+type Screens [len(Observation{})][]byte
+
 // Emulator is a console that runs one frame at a time. *ale.Emulator is one.
 type Emulator interface {
 	Actions() []string
@@ -86,6 +89,7 @@ type Env struct {
 	screens     [2][]byte // the last two, newest first
 	shrinker    *shrinker
 	observation Observation
+	unshrunk    Screens // nil ones, unless KeepScreens was called
 }
 
 // position is where a game stands.
@@ -146,6 +150,26 @@ func (e *Env) Frames() int { return e.position.Frames }
 // Observation is what the agent sees now. The next Reset, Serve or Step overwrites it.
 func (e *Env) Observation() *Observation { return &e.observation }
 
+// KeepScreens has Screens follow the observation, from the next Reset on. MarshalBinary does not save them.
+func (e *Env) KeepScreens() {
+	for i := 0; i < len(e.unshrunk) && e.unshrunk[i] == nil; i++ {
+		e.unshrunk[i] = make([]byte, len(e.screens[0]))
+	}
+}
+
+// Screens is the observation before it was shrunk. It needs KeepScreens, and is overwritten as the observation is.
+func (e *Env) Screens() *Screens { return &e.unshrunk }
+
+func (e *Env) pushScreen() {
+	oldest := e.unshrunk[0]
+	copy(e.unshrunk[:], e.unshrunk[1:])
+	e.unshrunk[len(e.unshrunk)-1] = oldest
+	first, second := e.screens[0][:len(oldest)], e.screens[1][:len(oldest)]
+	for i := range oldest {
+		oldest[i] = max(first[i], second[i])
+	}
+}
+
 // Serve starts a life: the no-op frames that are due, then one step of FIRE if the game has it.
 // The observation becomes four copies of the last frame. Where the agent serves and no no-ops are
 // due, no frame passes and the observation stays.
@@ -190,6 +214,7 @@ func (e *Env) Step(action int) (Step, error) {
 	e.position.Served = !step.LifeLost
 	copy(e.observation[:], e.observation[1:])
 	e.observation[len(e.observation)-1] = *e.shrinker.shrink(e.screens[0], e.screens[1])
+	e.pushScreen()
 	return step, err
 }
 
@@ -223,5 +248,6 @@ func (e *Env) fillObservation() {
 	frame := e.shrinker.shrink(e.screens[0], e.screens[1])
 	for i := range e.observation {
 		e.observation[i] = *frame
+		e.pushScreen()
 	}
 }

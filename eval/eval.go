@@ -35,6 +35,8 @@ type Options struct {
 
 	Trace      io.Writer      // if not nil, it gets every move as a line of JSON
 	OnProgress func(Progress) // if not nil, it is called now and then, never twice at once
+	// If not nil, each policy takes a place in Cores while it plays. Runs that share it keep that many cores busy, and no more.
+	Cores chan struct{}
 }
 
 // Progress is how far Run has got.
@@ -91,6 +93,17 @@ type tournament struct {
 
 // enter has a policy play games on an emulator of its own, until none is left.
 func (t *tournament) enter(ctx context.Context, policy Policy) error {
+	if t.Cores != nil {
+		select {
+		case t.Cores <- struct{}{}:
+			defer func() { <-t.Cores }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	if int(t.handedOut.Load()) >= len(t.games) {
+		return nil
+	}
 	emulator, err := ale.Open(t.Game, ale.WithROM(t.ROM), ale.WithVariant(t.Protocol.Variant))
 	if err != nil {
 		return err

@@ -15,6 +15,15 @@ type Policy interface {
 	Best(observation *env.Observation) (action int, q []float32)
 }
 
+// A ScreenPolicy is a Policy that crops or shrinks the screens in its own way, or that can fail.
+type ScreenPolicy interface {
+	Policy
+	// NeedsScreens reports whether Choose must be given them.
+	NeedsScreens() bool
+	// Choose is called in place of Best.
+	Choose(observation *env.Observation, screens *env.Screens) (action int, q []float32, err error)
+}
+
 // A Player plays the games of a protocol one move at a time. Game i is the same game whoever plays
 // it and whatever was played before, which is why scoring, watching and recording agree.
 type Player struct {
@@ -67,6 +76,9 @@ func (p *Player) Env() *env.Env { return p.env }
 // Start begins a game, counted from 0.
 func (p *Player) Start(game int) error {
 	p.explore.Restart(uint64(p.protocol.Seed), "eval", game)
+	if policy, ok := p.Policy.(ScreenPolicy); ok && policy.NeedsScreens() {
+		p.env.KeepScreens()
+	}
 	err := p.env.Reset(p.explore.Uint64())
 	p.firstLives, p.quietSteps = p.emulator.Lives(), 0
 	return err
@@ -96,8 +108,8 @@ func (p *Player) Move() (move Move, err error) {
 	if p.Policy == nil || p.explore.Float64() < p.protocol.Epsilon {
 		move.Source = Random
 		action = p.explore.IntN(len(p.actions))
-	} else {
-		action, move.Q = p.Policy.Best(p.env.Observation())
+	} else if action, move.Q, err = p.choose(); err != nil {
+		return move, err
 	}
 	if move.Q != nil && len(move.Q) != len(p.actions) {
 		return move, errkind.Errorf(env.ErrNoSuchAction, "the policy values %d actions, and the game has %d: it is for another game", len(move.Q), len(p.actions))
@@ -117,6 +129,14 @@ func (p *Player) Move() (move Move, err error) {
 		p.quietSteps = 0
 	}
 	return move, err
+}
+
+func (p *Player) choose() (action int, q []float32, err error) {
+	if policy, ok := p.Policy.(ScreenPolicy); ok {
+		return policy.Choose(p.env.Observation(), p.env.Screens())
+	}
+	action, q = p.Policy.Best(p.env.Observation())
+	return action, q, nil
 }
 
 func (p *Player) temperature() float64 {

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+import gymnasium
 import numpy as np
 import onnx
 import onnxruntime
@@ -15,6 +16,7 @@ import torch
 from stable_baselines3.common.atari_wrappers import MaxAndSkipEnv, WarpFrame
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from foreign import Export, exports
 from network import Network, bare_breakout, breakout
 from score import play
 from strangers import Values, playable, unplayable
@@ -82,12 +84,13 @@ def check_strangers(program: str, folder: Path) -> list[bool]:
     passed = []
     for path, values in playable(folder).items():
         ours = path.with_name(path.name + ".safetensors")
-        run(program, "export", path, "--game", "breakout", "--out", ours)
+        scale = ["--pixels", "0-255"] if path.name == "duelling.pth" else []
+        run(program, "export", path, "--game", "breakout", "--out", ours, *scale)
         passed.append(check_values(observe(ours), values, f"PyTorch on {path.name}"))
     for path, cause in unplayable(folder).items():
         said = subprocess.run([program, "eval", path], check=False, capture_output=True, text=True)
         passed.append(
-            report(said.returncode == 1 and cause in said.stderr, said.stderr.split(f"{folder}/")[-1].strip())
+            report(said.returncode == 1 and cause in said.stderr, said.stderr.split(f"{folder}/")[-1].split("\n")[0])
         )
     return passed
 
@@ -131,6 +134,49 @@ def check_trace(program: str, folder: Path, flags: str, **variant: int) -> bool:
     )
 
 
+def whole_screens() -> gymnasium.Env:
+    return gymnasium.wrappers.AtariPreprocessing(bare_breakout(), noop_max=0, screen_size=(160, 210))
+
+
+def shrink(screens: np.ndarray) -> np.ndarray:
+    """The mean over each pixel's area. OpenCV rounds a few the other way, which could tip an action."""
+    rows, columns = (np.repeat(np.eye(size), 84, 0).reshape(84, size, size).sum(1) for size in (210, 160))
+    return np.floor(rows @ screens @ columns.T / (210 * 160) + 0.5).astype(np.uint8)
+
+
+def check_onnx_agents(program: str, folder: Path) -> list[bool]:
+    screens = np.stack([whole_screens().reset(seed=0)[0]] * 4)[None]
+    agents = exports(folder, torch.from_numpy(shrink(screens)), torch.from_numpy(screens))
+    return [passed for agent in agents for passed in check_onnx_agent(program, folder, agent)]
+
+
+def check_onnx_agent(program: str, folder: Path, agent: Export) -> list[bool]:
+    """Follows our game in Gymnasium, and asks PyTorch for each action."""
+    flags, trace = f"{agent.path} --game breakout {agent.flags}".strip(), folder / "greedy.jsonl"
+    rules = "--protocol nature --epsilon 0 --max-noop-frames 0 --max-frames 4000 --games 1"
+    run(program, "eval", *flags.split(), *rules.split(), "--trace", trace)
+    env = whole_screens()
+    first, info = env.reset(seed=0)
+    frames, serving, ours, theirs = [first] * 4, True, [], []
+    for line in map(json.loads, trace.read_text().splitlines()):
+        if not serving:
+            stack = np.stack(frames) if agent.whole_screen else shrink(np.stack(frames))
+            with torch.no_grad():
+                theirs.append(int(agent.values(torch.from_numpy(stack)[None]).argmax()))
+            ours.append(line["action"])
+        lives = info["lives"]
+        frame, _, _, _, info = env.step(line["action"])
+        frames, serving = [frame] * 4 if serving else [*frames[1:], frame], info["lives"] < lives
+    same = sum(a == b for a, b in zip(ours, theirs, strict=True))
+    finding = (
+        f"{agent.path.name} picks PyTorch's action at {same} of {len(ours)} steps, and uses {len(set(ours))} actions"
+    )
+    return [
+        report(same == len(ours) and len(set(ours)) > 1, finding),
+        check_trace(program, folder, f"{flags} --protocol dqn-2015"),
+    ]
+
+
 def check_score(program: str, folder: Path) -> bool:
     games, path = 30, folder / "builtin.onnx"
     export_onnx(program, "builtin", path)
@@ -171,6 +217,7 @@ def main(program: str) -> int:
             passed.append(check_values(steps, exported, f"ONNX Runtime, {head}", rounding))
         passed += [check_observations(steps), check_wrappers(steps), check_events(folder)]
         passed += check_strangers(program, folder)
+        passed += check_onnx_agents(program, folder)
         passed.append(check_trace(program, folder, "random"))
         passed.append(check_trace(program, folder, "builtin --protocol dqn-2015"))
         variant = "random --mode 4 --difficulty 1 --full-actions"

@@ -26,13 +26,42 @@ def save_dqn(path: Path, frames: int = 4, **options: Any) -> Values:  # noqa: AN
     return values
 
 
-def sequential_dqn() -> nn.Module:
-    """The layers of Nature DQN, in the places where CleanRL has them."""
+def convolutions() -> list[nn.Module]:
     layers: list[nn.Module] = []
     for sizes in ((4, 32, 8, 4), (32, 64, 4, 2), (64, 64, 3, 1)):
         layers += [nn.Conv2d(*sizes), nn.ReLU()]
-    layers += [nn.Flatten(), nn.Linear(3136, 512), nn.ReLU(), nn.Linear(512, 4)]
-    return nn.ModuleDict({"network": nn.Sequential(*layers)})
+    return [*layers, nn.Flatten()]
+
+
+def sequential_dqn() -> nn.Module:
+    """The layers of Nature DQN, in the places where CleanRL has them."""
+    return nn.ModuleDict(
+        {"network": nn.Sequential(*convolutions(), nn.Linear(3136, 512), nn.ReLU(), nn.Linear(512, 4))}
+    )
+
+
+class Duelling(nn.Module):
+    """Has names of its own, streams of unlike depths and widths, and pixels from 0 to 255."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(*convolutions(), nn.Linear(3136, 96), nn.ReLU())
+        self.val = nn.Sequential(nn.Linear(96, 20), nn.ReLU(), nn.Linear(20, 1))
+        self.adv = nn.Sequential(nn.Linear(96, 40), nn.ReLU(), nn.Linear(40, 24), nn.ReLU(), nn.Linear(24, 4))
+
+    def forward(self, frames: torch.Tensor) -> torch.Tensor:
+        features = self.body(frames.float())
+        advantages: torch.Tensor = self.adv(features)
+        return advantages - advantages.mean(1, keepdim=True) + self.val(features)
+
+
+def save_with_optimiser(path: Path) -> Values:
+    online, target = Duelling(), Duelling()
+    adam = torch.optim.Adam(online.parameters())
+    online(torch.ones(1, 4, 84, 84)).sum().backward()
+    adam.step()
+    torch.save({"target": target.state_dict(), "net": online.state_dict(), "optimizer": adam.state_dict()}, path)
+    return online
 
 
 def playable(folder: Path) -> dict[Path, Values]:
@@ -48,6 +77,8 @@ def playable(folder: Path) -> dict[Path, Values]:
     files: dict[Path, Values] = {folder / name: lambda frames: network["network"](frames / 255) for name in names}
     files[folder / "sb3.zip"] = save_dqn(folder / "sb3.zip")
     files[folder / "sb3-deeper.zip"] = save_dqn(folder / "sb3-deeper.zip", net_arch=[512])
+    files[folder / "sb3-narrowing.zip"] = save_dqn(folder / "sb3-narrowing.zip", net_arch=[256, 64])
+    files[folder / "duelling.pth"] = save_with_optimiser(folder / "duelling.pth")
     return files
 
 

@@ -137,9 +137,14 @@ func execute(root *cobra.Command, args []string, stdout, stderr io.Writer) int {
 	return exitUsage
 }
 
+func wantsJSON(cmd *cobra.Command) bool {
+	asJSON, _ := cmd.Flags().GetBool("json") // a command without the flag prints text
+	return asJSON
+}
+
 // emit prints a result to stdout: as JSON if --json was given, and otherwise as text.
 func emit(cmd *cobra.Command, result any, text string) error {
-	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+	if wantsJSON(cmd) {
 		return json.NewEncoder(cmd.OutOrStdout()).Encode(result)
 	}
 	if text == "" {

@@ -53,6 +53,10 @@ func doctorCommand() *cobra.Command {
 				display, err := checkDisplay(cmd.Context())
 				return display, withCure(err, "a window needs that, and `watch --web` and `record` do not")
 			}},
+			{"onnx", false, func() (string, error) {
+				path, err := install.ONNXRuntime()
+				return path, withCure(err, "only ONNX files need it, and the first one fetches it")
+			}},
 			{"ffmpeg", false, func() (string, error) {
 				path, err := exec.LookPath("ffmpeg")
 				return path, withCure(err, "install it to record MP4; GIF works without")

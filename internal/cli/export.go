@@ -68,7 +68,7 @@ A safetensors file is a model like a run's own, whatever it was read from.`,
 		if err := out.check(l); err != nil {
 			return err
 		}
-		model := source.Model
+		model := source.Weights()
 		e := exported{
 			Out: out.path, SourceSHA256: model.SHA256(), Format: "safetensors", Game: model.Game(), Actions: model.Actions(), FrameSkip: source.FrameSkip,
 			ModelSteps: source.Steps(), Assumptions: source.Assumptions, Warnings: source.Warnings,

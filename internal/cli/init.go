@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/run/config"
@@ -15,13 +16,13 @@ import (
 
 // configFromInit opens the agent of --init, and gives the settings with which a run goes on from it.
 func (f *trainFlags) configFromInit(cmd *cobra.Command, values config.Values) (c config.Config, err error) {
-	request := lineup.Request{ROM: f.ROM}
+	request := lineup.Request{ROM: f.ROM, Pixels: agent.Pixels(f.pixels)}
 	if game, named := values["game"]; named {
 		if request.Game, err = install.GameName(game); err != nil {
 			return c, usage(err)
 		}
 	}
-	l, err := openLineup(request, f.init)
+	l, err := openLineup(cmd, request, f.init)
 	if err != nil {
 		return c, err
 	}
@@ -37,11 +38,11 @@ func (f *trainFlags) configFromInit(cmd *cobra.Command, values config.Values) (c
 			source.Name, source.FrameSkip, env.FramesPerStep)
 	}
 	warn(cmd, source.Warnings...)
-	f.Init, f.InitAssumptions = source.Model, source.Assumptions
-	f.ROM = cmp.Or(f.ROM, l.ROM)
+	f.Init, f.InitAssumptions = source.Weights(), source.Assumptions
+	f.ROM = cmp.Or(f.ROM, source.ROM)
 
-	head, layers, width := source.Model.Head()
-	fixed := config.Values{"game": source.Model.Game(), "head": head, "head_layers": strconv.Itoa(layers), "head_width": strconv.Itoa(width)}
+	head, layers, width := source.Weights().Head()
+	fixed := config.Values{"game": source.Weights().Game(), "head": head, "head_layers": strconv.Itoa(layers), "head_width": strconv.Itoa(width)}
 	if c, err = config.BuildOnward(onwardConfig(source), config.Merge(fixed, values)); err != nil {
 		return c, usage(err)
 	}
@@ -60,7 +61,7 @@ func onwardConfig(source lineup.Agent) config.Config {
 	case run != nil:
 		return run.Config.Onward(run.Config.Episodes)
 	}
-	head, _, _ := source.Model.Head()
+	head, _, _ := source.Weights().Head()
 	c := config.FineTuning(head)
 	if source.Path == "" {
 		c.Serve = config.AgentServe // the built-in agent would forget how to

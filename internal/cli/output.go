@@ -13,6 +13,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/breakout/breakout/internal/modelfile"
+	"github.com/breakout/breakout/internal/report"
+	"github.com/breakout/breakout/internal/report/chart"
 	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/lineup"
 	"github.com/breakout/breakout/internal/run/rundir"
@@ -40,6 +42,10 @@ var (
 	traceFormat = format{"a trace", []string{".jsonl", ".ndjson", ".json", ".trace", ".txt", ".log", ""}, func(start []byte) bool {
 		return bytes.HasPrefix(start, []byte(`{"game":0,"frame":`))
 	}}
+	latexFormat  = format{"a table of compare's", []string{".tex"}, report.IsOurLaTeX}
+	csvFormat    = format{"a table of compare's", []string{".csv"}, report.IsOurCSV}
+	pdfFormat    = format{"a figure of compare's", []string{".pdf"}, chart.IsOurPDF}
+	scoresFormat = format{"a table of eval's", []string{".csv"}, ledger.IsScores}
 	// A model may be the only copy of days of work.
 	modelFormat = format{"a model", []string{".safetensors"}, func([]byte) bool { return false }}
 )
@@ -99,9 +105,9 @@ func filesOf(l *lineup.Lineup) (paths []string) {
 		return nil
 	}
 	for _, a := range l.Agents {
-		paths = append(paths, a.Path)
+		paths = append(paths, a.Path, a.ROM)
 	}
-	return append(paths, l.ROM)
+	return paths
 }
 
 // startOf is empty for a file that cannot be read.

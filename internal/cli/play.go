@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/agent/pretrained"
 	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/eval"
@@ -19,23 +20,32 @@ import (
 	"github.com/breakout/breakout/internal/sys/settings"
 )
 
-const agentHelp = "An AGENT is a run folder, a model file (ours, Stable-Baselines3's or CleanRL's), RL Zoo's run folder, builtin or random."
+const agentHelp = "An AGENT is a run folder, a model file (ours, ONNX, or a DQN from PyTorch), RL Zoo's run folder, builtin or random."
 
 // agentFlags say what a model's file may not.
-type agentFlags struct{ lineup.Request }
+type agentFlags struct {
+	lineup.Request
+	pixels string
+}
 
 func addAgentFlags(cmd *cobra.Command) *agentFlags {
 	f := &agentFlags{}
 	cmd.Flags().StringVar(&f.Game, "game", "", "the game's `NAME` (default: what the model or its name tells, or else "+install.DefaultGame+")")
 	complete(cmd, "game", install.Games())
 	countFlag(cmd, &f.FrameSkip, "frame-skip", 1, eval.MaxFrameSkip, "the frames in a step, for a model whose file cannot tell (default: what its name tells, or else 4)")
+	pixelsFlag(cmd, &f.pixels)
 	romFlag(cmd, &f.ROM)
 	return f
+}
+
+func pixelsFlag(cmd *cobra.Command, pixels *string) {
+	choiceFlag(cmd, pixels, "pixels", []string{string(agent.UnitPixels), string(agent.BytePixels)}, "the scale of a network's input, for a file that cannot tell")
 }
 
 // open finds the agents. With no name, it is the built-in one.
 func (f *agentFlags) open(cmd *cobra.Command, names []string) (l *lineup.Lineup, err error) {
 	request := f.Request
+	request.Pixels = agent.Pixels(f.pixels)
 	if request.Game != "" {
 		warn(cmd, install.GameNotes(request.Game)...)
 		if request.Game, err = install.GameName(request.Game); err != nil {
@@ -45,11 +55,12 @@ func (f *agentFlags) open(cmd *cobra.Command, names []string) (l *lineup.Lineup,
 	if len(names) == 0 {
 		names = []string{lineup.Unnamed}
 	}
-	return openLineup(request, names...)
+	return openLineup(cmd, request, names...)
 }
 
-func openLineup(request lineup.Request, names ...string) (*lineup.Lineup, error) {
-	l, err := lineup.Open(request, names...)
+func openLineup(cmd *cobra.Command, request lineup.Request, names ...string) (*lineup.Lineup, error) {
+	request.Progress = cmd.ErrOrStderr()
+	l, err := lineup.Open(cmd.Context(), request, names...)
 	if errors.Is(err, lineup.ErrMismatch) {
 		err = usage(err)
 	}
@@ -58,10 +69,14 @@ func openLineup(request lineup.Request, names ...string) (*lineup.Lineup, error)
 
 // withWeights is the agent of a command that cannot do with random play.
 func withWeights(l *lineup.Lineup) (lineup.Agent, error) {
-	if l.Agents[0].Model == nil {
-		return lineup.Agent{}, usagef("random play has no weights: name a run folder, a model file or %s", lineup.Builtin)
+	switch a := l.Agents[0]; {
+	case a.IsRandom():
+		return a, usagef("random play has no weights: name a run folder, a model file or %s", lineup.Builtin)
+	case a.Weights() == nil:
+		return a, usagef("%s is an ONNX file, which can be played and no more: name the model that it was made from", a.Name)
+	default:
+		return a, nil
 	}
-	return l.Agents[0], nil
 }
 
 // playFlags are the flags that eval, compare, watch and record share.
@@ -135,7 +150,6 @@ func (p *playFlags) resolve(cmd *cobra.Command, names []string) (*lineup.Lineup,
 	if err != nil {
 		return nil, match, err
 	}
-	match.Game, match.ROM = l.Game, l.ROM
 	match.Protocol, _ = eval.Named(cmp.Or(p.protocol, l.Protocol())) // the flag and the run have been checked
 	if p.showcase && len(names) == 0 && p.protocol == "" {
 		match.Protocol, _ = eval.Named("dqn-zoo") // it exists

@@ -34,7 +34,7 @@ A video leaves out what follows 30 seconds without a score. Ctrl-C keeps what ha
 		if err != nil {
 			return err
 		}
-		out.path = cmp.Or(out.path, unusedPath(cmp.Or(l.Game, install.DefaultGame), ".gif"))
+		out.path = cmp.Or(out.path, unusedPath(cmp.Or(l.Agents[0].Game, install.DefaultGame), ".gif"))
 		if err := out.check(l); err != nil {
 			return err
 		}

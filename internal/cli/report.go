@@ -130,7 +130,7 @@ func reportTables(dirs []string) (document report.Document, written writtenRepor
 	}
 	for _, dir := range dirs {
 		progress, err := sweep.ReadProgress(dir, rows)
-		if err != nil || !sweep.IsSweep(dir) {
+		if err != nil || !ledger.IsSweep(dir) {
 			return document, written, cmp.Or(err, notRunOrSweep(dir))
 		}
 		underWay += len(progress.UnderWay)

@@ -22,11 +22,17 @@ They go to $` + install.HomeVariable + `, by default in your cache folder. What 
 	}
 	var rom string
 	romFlag(cmd, &rom)
+	withONNX := cmd.Flags().Bool("onnx", false, "also fetch ONNX Runtime now, and not when an ONNX file first needs it")
 	jsonFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
 		fmt.Fprintln(cmd.ErrOrStderr(), install.Rights)
 		if err := install.Setup(cmd.Context(), rom, cmd.ErrOrStderr()); err != nil {
 			return err
+		}
+		if *withONNX {
+			if _, err := install.FetchONNXRuntime(cmd.Context(), cmd.ErrOrStderr()); err != nil {
+				return err
+			}
 		}
 		home, err := install.Home()
 		if err != nil {

@@ -62,10 +62,10 @@ func (f *showFlags) resolve(cmd *cobra.Command, names []string) (o show.Options,
 		if labels != nil {
 			o.Agents[i].Name = labels[i]
 		}
-		hasModel = hasModel || a.Model != nil
+		hasModel = hasModel || a.Weights() != nil
 	}
 	if o.Saliency && !hasModel {
-		return o, l, usagef("random play looks at nothing, so it has no saliency: drop --saliency or name a model")
+		return o, l, usagef("random play looks at nothing, and an ONNX file gives no gradients, so there is no saliency: drop --saliency or name another model")
 	}
 	return o, l, nil
 }
@@ -99,7 +99,7 @@ func watchCommandFor(evalCmd *cobra.Command, args []string, protocol string, ind
 	}
 	evalCmd.Flags().Visit(func(f *pflag.Flag) {
 		switch f.Name {
-		case "protocol", "games", "trace", "json", "threads":
+		case "protocol", "games", "trace", "out", "snapshots", "json", "threads":
 		case "full-actions":
 			words = append(words, "--"+f.Name+"="+f.Value.String())
 		default:

@@ -108,3 +108,22 @@ func TestCtrlCKeepsWhatWasRecorded(t *testing.T) {
 		}
 	}
 }
+
+func TestInterruptedScoringKeepsEveryFinishedRow(t *testing.T) {
+	table := filepath.Join(t.TempDir(), "scores.csv")
+	rows := func() int {
+		data, _ := os.ReadFile(table)
+		return strings.Count(string(data), "\n") - 1
+	}
+	args := []string{"eval", "random", "builtin", "--games", "2", "--threads", "1", "--protocol", "nature", "--out", table}
+	scoring := breakout(t, args...)
+	testkit.Check(t, scoring.Start())
+	eventually(t, "random play is scored", func() bool { return rows() > 0 })
+	testkit.Check(t, scoring.Process.Kill())
+	testkit.Refused(t, scoring.Wait(), "killed")
+	kept := string(testkit.Read(t, table))
+	answer(t, args...)
+	if !strings.HasPrefix(string(testkit.Read(t, table)), kept) || rows() != 2 || strings.Count(kept, "\n") != 2 {
+		t.Errorf("it kept\n%s\nand then had\n%s", kept, testkit.Read(t, table))
+	}
+}

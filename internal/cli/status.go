@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/run/rundir"
 	"github.com/breakout/breakout/internal/run/status"
 	"github.com/breakout/breakout/internal/sweep"
@@ -29,7 +30,7 @@ With no DIR, do so for each one in ` + runsDir + `. Nothing is changed, and trai
 		if !named {
 			entries, _ := os.ReadDir(runsDir) // if it is missing, there are none
 			for _, entry := range entries {
-				if dir := filepath.Join(runsDir, entry.Name()); rundir.IsRun(dir) || sweep.IsSweep(dir) {
+				if dir := filepath.Join(runsDir, entry.Name()); rundir.IsRun(dir) || ledger.IsSweep(dir) {
 					dirs = append(dirs, dir)
 				}
 			}
@@ -56,7 +57,7 @@ func readStatus(dir string) (fmt.Stringer, error) {
 	switch {
 	case rundir.IsRun(dir):
 		return status.Read(dir)
-	case sweep.IsSweep(dir):
+	case ledger.IsSweep(dir):
 		return sweep.ReadStatus(dir)
 	}
 	return nil, notRunOrSweep(dir)

@@ -24,8 +24,8 @@ const runsDir = "runs"
 
 type trainFlags struct {
 	train.Options
-	out, resume, init string
-	given             func() (givenSettings, error)
+	out, resume, init, pixels string
+	given                     func() (givenSettings, error)
 }
 
 func trainCommand() *cobra.Command {
@@ -46,6 +46,7 @@ Ctrl-C, SIGTERM, SIGHUP and SIGUSR1 save the run and stop. A resumed run is the 
 	cmd.Flags().StringVar(&f.resume, "resume", "", "go on with the run in `DIR`")
 	cmd.Flags().StringVar(&f.init, "init", "", "go on from the weights of an `AGENT`, with settings that keep its skill")
 	countFlag(cmd, &f.StopAfterSteps, "stop-after", 0, train.Never-1, "pause when the run's total step count reaches N")
+	pixelsFlag(cmd, &f.pixels)
 	romFlag(cmd, &f.ROM)
 	threadsFlag(cmd, &f.Threads)
 	jsonFlag(cmd)

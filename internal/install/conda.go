@@ -3,9 +3,11 @@ package install
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,7 +23,7 @@ func CondaClient() (string, error) {
 			return path, nil
 		}
 	}
-	return "", errors.New("found none of micromamba, mamba and conda: install one, since the emulator and the ROMs come from conda-forge")
+	return "", errors.New("found none of micromamba, mamba and conda: install one, since what breakout fetches comes from conda-forge")
 }
 
 // noDefaults is a flag that only some clients have.
@@ -53,8 +55,24 @@ func (p condaPackage) fetch(ctx context.Context, home string, progress io.Writer
 	create.WaitDelay = time.Second // its children may outlive it
 	if output, err := create.CombinedOutput(); err != nil {
 		lines := strings.Split(strings.TrimSpace(string(output)), "\n")
-		return fmt.Errorf("%s could not fetch %s (%w). It said:\n%s\nIf that names no cause, check the network and your .condarc. Then run `breakout setup` again",
+		return fmt.Errorf("%s could not fetch %s (%w). It said:\n%s\nIf that names no cause, check the network and your .condarc. Then try again",
 			filepath.Base(client), p.spec, err, strings.Join(lines[max(0, len(lines)-12):], "\n"))
 	}
 	return keep(prefix)
+}
+
+// asPublished finds the folder in the client's cache from which a prefix's one package was installed.
+func asPublished(prefix string) (string, error) {
+	records, _ := fs.Glob(os.DirFS(prefix), "conda-meta/*.json") // the pattern is sound
+	if len(records) != 1 {
+		return "", fmt.Errorf("it installed %d packages", len(records))
+	}
+	var record struct {
+		Link struct{ Source string }
+	}
+	data, err := os.ReadFile(filepath.Join(prefix, records[0]))
+	if err == nil {
+		err = json.Unmarshal(data, &record)
+	}
+	return record.Link.Source, err
 }

@@ -17,16 +17,18 @@ import (
 
 // A library is a shared library from conda-forge, which the program loads at run time.
 type library struct {
-	what     string
-	name     string // of its file, without the ending
-	dir      string // that it is kept under, within Home
-	variable string // that names the user's own instead
+	what      string
+	name      string // of its file, without the ending
+	dir       string // that it is kept under, within Home
+	variable  string // that names the user's own instead
+	setupFlag string // with which `breakout setup` fetches it
 
 	spec       string // for any platform
 	linuxSpec  string // the very build for linux-64
 	linuxSum   string // the SHA-256 of its library
 	inPackage  string // the folder that has the library
 	hasHeaders bool   // which are kept too
+	rewritten  bool   // the conda client writes the folder of its download into it, which changes its checksum
 }
 
 var emulator = library{
@@ -35,6 +37,14 @@ var emulator = library{
 	linuxSum:   "6ba6244580edf47b1891def8e822345c1aea7254e282c5a7e8bb7e7c7c79b913",
 	inPackage:  sitePackages + "/ale_py", // the package's other libale needs SDL
 	hasHeaders: true,
+}
+
+// Later releases of ONNX Runtime need a newer libstdc++ than Debian 12's.
+var onnxRuntime = library{
+	what: "ONNX Runtime", name: "libonnxruntime", dir: filepath.Join("onnxruntime", ONNXRuntimeVersion), variable: ONNXRuntimeVariable, setupFlag: " --onnx",
+	spec: "onnxruntime-cpp=" + ONNXRuntimeVersion + "=*_cpu", linuxSpec: "onnxruntime-cpp=" + ONNXRuntimeVersion + "=h641f3bf_0_cpu",
+	linuxSum:  "b98e8d02d3db4b27c8cc4f073ec9f76142ef1808a5e0956b1c4c07639664c8dc",
+	inPackage: "lib", rewritten: true,
 }
 
 // system is this one. Tests replace it.
@@ -88,9 +98,9 @@ func (l library) path() (string, error) {
 	}
 	switch err := l.check(home); {
 	case errors.Is(err, os.ErrNotExist):
-		return "", fmt.Errorf("%s is not installed in %s: run `breakout setup`", l.what, home)
+		return "", fmt.Errorf("%s is not installed in %s: run `breakout setup%s`", l.what, home, l.setupFlag)
 	case err != nil:
-		return "", fmt.Errorf("%w: run `breakout setup` to replace it", err)
+		return "", fmt.Errorf("%w: run `breakout setup%s` to replace it", err, l.setupFlag)
 	}
 	return l.in(home), nil
 }
@@ -106,7 +116,14 @@ func (l library) fetchIfMissing(ctx context.Context, home string, progress io.Wr
 	case pinnedPlatform:
 		p.spec = l.linuxSpec
 	}
-	return p.fetch(ctx, home, progress, func(prefix string) error { return l.keep(home, prefix) })
+	return p.fetch(ctx, home, progress, func(prefix string) (err error) {
+		if l.rewritten {
+			if prefix, err = asPublished(prefix); err != nil {
+				return fmt.Errorf("cannot find %s in the conda client's package cache: %w; update the client, or set %s", l.what, err, l.variable)
+			}
+		}
+		return l.keep(home, prefix)
+	})
 }
 
 func (l library) keep(home, prefix string) error {

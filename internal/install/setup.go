@@ -49,6 +49,27 @@ func Setup(ctx context.Context, ownROMs string, progress io.Writer) error {
 	})
 }
 
+// FetchONNXRuntime is ONNXRuntime, but first fetches the library if it is missing or damaged.
+func FetchONNXRuntime(ctx context.Context, progress io.Writer) (string, error) {
+	path, err := ONNXRuntime()
+	if err == nil || os.Getenv(ONNXRuntimeVariable) != "" {
+		return path, err
+	}
+	home, err := Home()
+	if err != nil {
+		return "", err
+	}
+	unlock, err := lockHome(ctx, home, progress)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
+	if err := onnxRuntime.fetchIfMissing(ctx, home, progress); err != nil {
+		return "", fmt.Errorf("an ONNX file needs ONNX Runtime, which `breakout setup --onnx` fetches on a machine with a network: %w", err)
+	}
+	return ONNXRuntime()
+}
+
 func lockHome(ctx context.Context, home string, progress io.Writer) (unlock func(), err error) {
 	if err := os.MkdirAll(romsIn(home), 0o777); err != nil {
 		return nil, fmt.Errorf("%w: set %s to a folder that you can write to", err, HomeVariable)

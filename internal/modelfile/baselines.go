@@ -70,11 +70,14 @@ func (o policyOptions) check(shape nn.Shape) error {
 	switch {
 	// The first hidden layer is NatureCNN's own, and always has a ReLU.
 	case shape.Layers > 1 && !isClass(o.Activation, "ReLU"):
-		return unsupported("its activation_fn is %.80q, and only ReLU can be played", o.Activation)
+		return unsupported("its activation_fn is %.80q, and only ReLU is built in", o.Activation)
 	case !isClass(o.Extractor, "NatureCNN"):
-		return unsupported("its features_extractor_class is %.80q, and only NatureCNN can be played", o.Extractor)
-	case strings.EqualFold(fmt.Sprint(o.Normalise), "false"):
-		return unsupported("it has normalize_images=False, and only a network that divides its pixels by 255 can be played")
+		return unsupported("its features_extractor_class is %.80q, and only NatureCNN is built in", o.Extractor)
 	}
 	return nil
+}
+
+// leavesPixels reports whether the network takes its pixels as the environment gives them.
+func (o policyOptions) leavesPixels() bool {
+	return strings.EqualFold(fmt.Sprint(o.Normalise), "false")
 }

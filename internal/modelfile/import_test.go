@@ -51,7 +51,7 @@ func bare(t testing.TB, tensors []nn.Tensor, weights []float32) []byte {
 }
 
 func importBytes(data []byte) (Model, error) {
-	return Import(bytes.NewReader(data), int64(len(data)), nil, "breakout", 4)
+	return Import(bytes.NewReader(data), int64(len(data)), Foreign{Game: "breakout", Actions: 4})
 }
 
 func TestOtherLibrariesFilesGiveTheSameModel(t *testing.T) {
@@ -209,6 +209,16 @@ func TestWhatCannotBePlayedIsRefusedByNameInLittleMemory(t *testing.T) {
 			return all
 		})
 	}
+	// A layer with more outputs has more biases, and may feed the next.
+	widened := func(layer, outputs int) []byte {
+		return with(func(all []nn.Tensor) []nn.Tensor {
+			all[2*layer].Dims, all[2*layer+1].Dims = []int{outputs, all[2*layer].Dims[1]}, []int{outputs}
+			if next := 2*layer + 2; next < len(all) {
+				all[next].Dims = []int{all[next].Dims[0], outputs}
+			}
+			return all
+		})
+	}
 	deeper := model(nn.LinearHead, 4, 2)
 	flipped := slices.Clone(whole)
 	flipped[len(flipped)/2] ^= 1
@@ -216,33 +226,36 @@ func TestWhatCannotBePlayedIsRefusedByNameInLittleMemory(t *testing.T) {
 
 	for kind, cases := range map[error]map[string][]byte{
 		ErrUnsupported: {
-			"PPO and A2C":                adding("action_net.weight"),
-			"PPO and SAC":                adding("critic.bias"),
-			"QR-DQN":                     adding("quantile_net.quantile_net.0.bias"),
-			"C51":                        adding("atoms"),
-			`tensor "network.1.w`:        adding("network.1.weight"),
-			"a stack of 1 frame;":        resized(0, 32, 1, 8, 8),
-			"one colour frame":           resized(0, 32, 3, 8, 8),
-			"4 colour frames":            resized(0, 32, 12, 8, 8),
-			"it has 2 convolutions":      with(func(all []nn.Tensor) []nn.Tensor { return slices.Delete(all, 4, 6) }),
-			"2 has 32 filters of 4×4":    resized(2, 32, 32, 4, 4),
-			"takes 2304 features":        resized(6, 3, 2304),
-			"has 204 outputs":            resized(8, 204, 3),
+			"PPO and A2C":             adding("action_net.weight"),
+			"PPO and SAC":             adding("critic.bias"),
+			"QR-DQN":                  adding("quantile_net.quantile_net.0.bias"),
+			"C51":                     adding("atoms"),
+			`tensor "network.1.w`:     adding("network.1.weight"),
+			"a stack of 1 frame,":     resized(0, 32, 1, 8, 8),
+			"one colour frame":        resized(0, 32, 3, 8, 8),
+			"4 colour frames":         resized(0, 32, 12, 8, 8),
+			"it has 2 convolutions":   with(func(all []nn.Tensor) []nn.Tensor { return slices.Delete(all, 4, 6) }),
+			"2 has 32 filters of 4×4": resized(2, 32, 32, 4, 4),
+			"takes 2304 features":     resized(6, 3, 2304),
+			"has 204 outputs":         widened(4, 204),
+			"activation.ELU":          savedPolicy(t, deeper, "activation_fn", "ctorch.nn.modules.activation\nELU\n"),
+			"1 to 4096":               widened(3, 1<<30),
+			"torch.onnx.export":       adding("temperature.weight"),
+			"6 outputs, and breako":   testkit.Zip(t, cleanRL(model(nn.LinearHead, 6, 1))),
+			"must hold floats":        replaced("FloatStorage", "CharStorage"),
+			`"os.system"`:             pickled("cos\nsystem\n)R."),
+			"TorchScript":             changed("archive/constants.pkl", slices.Clone),
+			"big-endian":              changed("archive/byteorder", func([]byte) []byte { return []byte("big") }),
+			"Tanh":                    testkit.Zip(t, files{"policy.pth": savedPolicy(t, deeper, "", "N"), "data": []byte(`{"policy_kwargs": {"activation_fn": "<class 'Tanh'>"}}`)}),
+			"only NatureCNN":          testkit.Zip(t, stableBaselines(t, `"features_extractor_class": "<class 'Mine'>"`)),
+			"before 1.6":              []byte("\x80\x02\x8a\x0a and the rest"),
+			"Flax":                    []byte("\x81\xa6params and the rest"),
+			"unpack it":               testkit.Zip(t, files{"dqn.zip": whole}),
+		},
+		ErrNoPixels: {
 			"has normalize_images=False": savedPolicy(t, plain, "normalize_images", "\x89"),
-			"activation.ELU":             savedPolicy(t, deeper, "activation_fn", "ctorch.nn.modules.activation\nELU\n"),
-			"1 to 1024":                  resized(6, 1<<30, 3136),
-			"another network, with":      replaced("network", "encoder"),
-			"6 outputs, and breako":      testkit.Zip(t, cleanRL(model(nn.LinearHead, 6, 1))),
-			"must hold floats":           replaced("FloatStorage", "CharStorage"),
-			`"os.system"`:                pickled("cos\nsystem\n)R."),
-			"TorchScript":                changed("archive/constants.pkl", slices.Clone),
-			"big-endian":                 changed("archive/byteorder", func([]byte) []byte { return []byte("big") }),
-			"Tanh":                       testkit.Zip(t, files{"policy.pth": savedPolicy(t, deeper, "", "N"), "data": []byte(`{"policy_kwargs": {"activation_fn": "<class 'Tanh'>"}}`)}),
-			"only NatureCNN":             testkit.Zip(t, stableBaselines(t, `"features_extractor_class": "<class 'Mine'>"`)),
 			"normalize_images":           testkit.Zip(t, stableBaselines(t, `"normalize_images": false`)),
-			"before 1.6":                 []byte("\x80\x02\x8a\x0a and the rest"),
-			"Flax":                       []byte("\x81\xa6params and the rest"),
-			"unpack it":                  testkit.Zip(t, files{"dqn.zip": whole}),
+			"no known library's names":   replaced("network", "encoder"),
 		},
 		ErrDamaged: {
 			"zip that is cut short": whole[:len(whole)/2],

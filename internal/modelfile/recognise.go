@@ -2,6 +2,7 @@ package modelfile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -11,48 +12,18 @@ import (
 	"github.com/breakout/breakout/internal/nn"
 )
 
-// A naming is what one library calls the layers, counted from 0 at the first convolution.
-type naming struct {
-	layer func(i int) string
-	heads []string // that the library has
-}
-
 const convLayers = len(nn.Encoder)
-
-func namings() []naming {
-	ours := func(i int) string {
-		if i < convLayers {
-			return fmt.Sprint("conv", i+1)
-		}
-		return fmt.Sprint("head.", i+1-convLayers)
-	}
-	stableBaselines := func(i int) string {
-		switch {
-		case i < convLayers:
-			return fmt.Sprint("features_extractor.cnn.", 2*i)
-		case i == convLayers:
-			return "features_extractor.linear.0"
-		}
-		return fmt.Sprint("q_net.", 2*(i-convLayers-1))
-	}
-	cleanRL := func(i int) string {
-		if i < convLayers {
-			return fmt.Sprint("network.", 2*i)
-		}
-		return fmt.Sprint("network.", 2*i+1) // after a Flatten
-	}
-	linear := []string{nn.LinearHead}
-	return []naming{{ours, nn.HeadNames()}, {stableBaselines, linear}, {cleanRL, linear}}
-}
 
 // A network is what recognise finds.
 type network struct {
-	shape      nn.Shape
-	tensors    []nn.Tensor // in our order, under the file's names
-	assumption string      // empty unless the file holds several that might be the one that acts
+	shape       nn.Shape
+	tensors     []nn.Tensor // to read, under the file's names
+	wiring      *wiring     // what turns those into the shape's weights; nil if they are just those
+	library     library
+	assumptions []string
 }
 
-// recognise tells the network from its tensors' names and sizes, which come in the file's order.
+// recognise tells the network from its tensors' sizes, which come in the file's order.
 func recognise(listed []nn.Tensor, game string, actions int) (network, error) {
 	candidates := findCandidates(listed)
 	if len(candidates) == 0 {
@@ -60,27 +31,26 @@ func recognise(listed []nn.Tensor, game string, actions int) (network, error) {
 		for _, t := range listed[:min(len(listed), 3)] {
 			names = append(names, t.Name)
 		}
-		return network{}, cmp.Or(diagnose(listed), fmt.Errorf("it is another network, with %d tensors such as %.60q; %s", len(listed), names, readable))
+		return network{}, cmp.Or(diagnose(listed), fmt.Errorf("it is another network, with %d tensors such as %.60q", len(listed), names))
 	}
 	best := candidates[0]
-	shape, tensors, err := best.settle(game, actions)
+	found, err := best.settle(game, actions)
 	if err != nil {
-		others := slices.DeleteFunc(slices.Clone(listed), func(t nn.Tensor) bool { return len(t.Dims) == 4 && best.dims[t.Name] == nil })
+		// The parts of an actor-critic policy lie beside the encoders.
+		others := slices.DeleteFunc(slices.Clone(listed), func(t nn.Tensor) bool { return len(t.Dims) == 4 && !strings.HasPrefix(t.Name, best.prefix) })
 		return network{}, cmp.Or(diagnose(others), err)
 	}
-	found := network{shape: shape, tensors: tensors}
 	if len(candidates) > 1 && !looksLikeTarget(candidates[1].prefix) {
-		found.assumption = fmt.Sprintf("the file holds several networks, and %q is the one that acts, not %q; to play another, save it alone",
-			strings.TrimSuffix(best.prefix, "."), strings.TrimSuffix(candidates[1].prefix, "."))
+		found.assumptions = append(found.assumptions, fmt.Sprintf("the file holds several networks, and %q is the one that acts, not %q; to play another, save it alone",
+			strings.TrimSuffix(best.prefix, "."), strings.TrimSuffix(candidates[1].prefix, ".")))
 	}
 	return found, nil
 }
 
-// A candidate is the tensors under a prefix, the first of which has one library's name.
+// A candidate is the tensors under a prefix, one of which could be Nature DQN's first convolution.
 type candidate struct {
-	naming
-	prefix string
-	dims   map[string][]int
+	prefix  string
+	tensors []nn.Tensor
 }
 
 var (
@@ -88,27 +58,17 @@ var (
 	looksLikeOnline = regexp.MustCompile(`(?i)online|policy|local|main|eval|current|^(model|state_dict|q_?net(work)?)[._]`).MatchString
 )
 
+func isConvolution(t nn.Tensor, c nn.Conv) bool {
+	return strings.HasSuffix(t.Name, ".weight") && slices.Equal(t.Dims, []int{c.Out, c.In, c.Kernel, c.Kernel})
+}
+
 // findCandidates puts first the network that is likeliest to be the one that acts.
 func findCandidates(listed []nn.Tensor) (all []candidate) {
 	const most = 8
-	for _, t := range listed {
-		for _, n := range namings() {
-			if prefix, found := strings.CutSuffix(t.Name, n.layer(0)+".weight"); found && len(all) < most {
-				all = append(all, candidate{n, prefix, map[string][]int{}})
-			}
-		}
-	}
-	for _, t := range listed {
-		var owner *candidate
-		for i, c := range all {
-			if strings.HasPrefix(t.Name, c.prefix) && (owner == nil || len(c.prefix) > len(owner.prefix)) {
-				owner = &all[i]
-			}
-		}
-		// A lone number beside the layers is a loss or a count of steps.
-		if owner != nil && (len(t.Dims) > 0 || strings.Contains(t.Name[len(owner.prefix):], ".")) {
-			owner.dims[t.Name] = t.Dims
-		}
+	firsts := slices.DeleteFunc(slices.Clone(listed), func(t nn.Tensor) bool { return !isConvolution(t, nn.Encoder[0]) })
+	firsts = firsts[:min(len(firsts), most)]
+	for _, first := range firsts {
+		all = append(all, candidateAround(first, firsts, listed))
 	}
 	rank := func(c candidate) int {
 		switch {
@@ -123,73 +83,106 @@ func findCandidates(listed []nn.Tensor) (all []candidate) {
 	return all
 }
 
-// settle tries each head with the game's own actions, and then with the full set.
-func (c candidate) settle(game string, actions int) (nn.Shape, []nn.Tensor, error) {
-	var rows []int // of each dense layer
-	for {
-		dims := c.dims[c.prefix+c.layer(convLayers+len(rows))+".weight"]
-		if len(dims) == 0 {
-			break
+// candidateAround takes all the layers that are nearer by name to one first convolution than to any other.
+func candidateAround(first nn.Tensor, firsts, listed []nn.Tensor) (c candidate) {
+	var names []string
+	for _, t := range listed {
+		own := len(sharedPrefix(t.Name, first.Name))
+		nearer := slices.ContainsFunc(firsts, func(other nn.Tensor) bool {
+			return other.Name != first.Name && len(sharedPrefix(t.Name, other.Name)) >= own
+		})
+		// A layer that was left out would be played without, and nobody would know.
+		isLayer := strings.HasSuffix(t.Name, ".weight") || strings.HasSuffix(t.Name, ".bias") || diagnoseName(t.Name) != nil
+		if isLayer && (t.Name == first.Name || !nearer) {
+			names = append(names, t.Name)
 		}
-		rows = append(rows, dims[0])
 	}
-	if len(rows) == 0 {
-		return nn.Shape{}, nil, fmt.Errorf("it is another network, with no tensor %q; %s", c.prefix+c.layer(convLayers)+".weight", readable)
+	// Where it is alone, its layers may lie at the top, with a target network under a name of its own.
+	c.prefix = first.Name
+	for _, name := range names {
+		c.prefix = sharedPrefix(c.prefix, name)
 	}
-	shapeOf := func(head string, actions int) nn.Shape {
-		s := nn.Shape{Head: head, Actions: actions, Layers: len(rows)}
-		s.Width = rows[0] / s.Branches()
+	for _, t := range listed {
+		// A lone number beside the layers is a loss or a count of steps.
+		if rest, within := strings.CutPrefix(t.Name, c.prefix); within && (len(t.Dims) > 0 || strings.Contains(rest, ".")) && (len(firsts) == 1 || c.prefix != "" || !looksLikeTarget(t.Name)) {
+			c.tensors = append(c.tensors, t)
+		}
+	}
+	return c
+}
+
+// sharedPrefix is the parts with which two dotted names both start, each with its dot.
+func sharedPrefix(a, b string) string {
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	return a[:strings.LastIndex(a[:same], ".")+1]
+}
+
+// errOtherGame is the kind of error for a network that could be played, if on another game.
+var errOtherGame = errors.New("another game's")
+
+// settle tries the game's own actions, and then the full set.
+func (c candidate) settle(game string, actions int) (network, error) {
+	for _, count := range []int{actions, nn.MaxActions} {
+		if found, ok := c.asOurs(count); ok {
+			return found, nil
+		}
+	}
+	if err := diagnose(c.relative()); err != nil {
+		return network{}, err
+	}
+	w, err := wire(c.tensors, game, actions)
+	if err != nil {
+		return network{}, err
+	}
+	found := network{shape: w.shape(), tensors: w.tensors(), wiring: w, library: libraryOf(w)}
+	if found.library.name == "" {
+		found.assumptions = w.assumptions()
+	}
+	if err := found.shape.Validate(); err != nil {
+		return network{}, fmt.Errorf("it is larger than can be played: %w", err)
+	}
+	return found, nil
+}
+
+func (c candidate) relative() []nn.Tensor {
+	tensors := slices.Clone(c.tensors)
+	for i := range tensors {
+		tensors[i].Name = tensors[i].Name[len(c.prefix):]
+	}
+	return tensors
+}
+
+// asOurs finds a network under our own names, which can have any of our heads.
+func (c candidate) asOurs(actions int) (network, bool) {
+	dims := map[string][]int{}
+	for _, t := range c.relative() {
+		dims[t.Name] = t.Dims
+	}
+	layers := 0
+	for len(dims[fmt.Sprintf("head.%d.weight", layers+1)]) > 0 {
+		layers++
+	}
+	for _, head := range nn.HeadNames() {
+		s := nn.Shape{Head: head, Actions: actions, Layers: layers}
 		if s.HasOutputLayer() {
 			s.Layers--
 		}
-		return s
-	}
-	for _, count := range []int{actions, nn.MaxActions} {
-		for _, head := range c.heads {
-			if tensors, err := c.match(shapeOf(head, count)); err == nil {
-				return shapeOf(head, count), tensors, nil
-			}
+		if s.Layers < 1 {
+			continue
+		}
+		if s.Width = dims["head.1.weight"][0] / s.Branches(); s.Validate() != nil {
+			continue
+		}
+		tensors, wanted := s.Tensors(), map[string][]int{}
+		for i, t := range tensors {
+			wanted[t.Name], tensors[i].Name = t.Dims, c.prefix+t.Name
+		}
+		if maps.EqualFunc(dims, wanted, slices.Equal) {
+			return network{shape: s, tensors: tensors, library: library{name: "breakout", pixels: UnitPixels, fixed: true}}, true
 		}
 	}
-	outputs := rows[len(rows)-1]
-	if len(rows) == 1 && !slices.Contains(c.heads, nn.PaperHead) {
-		return nn.Shape{}, nil, fmt.Errorf("it has one dense layer, and Nature DQN has a hidden one before its outputs; %s", readable)
-	}
-	if outputs > nn.MaxActions {
-		return nn.Shape{}, nil, fmt.Errorf("its last layer has %d outputs, and %s has %d actions: it is not a plain DQN for that game; %s", outputs, game, actions, readable)
-	}
-	if _, err := c.match(shapeOf(nn.LinearHead, outputs)); err != nil {
-		return nn.Shape{}, nil, fmt.Errorf("it is another network than Nature DQN's: %w; %s", err, readable)
-	}
-	return nn.Shape{}, nil, fmt.Errorf("it has %d outputs, and %s has %d actions: name its game with --game", outputs, game, actions)
-}
-
-// match returns a shape's tensors under the file's names, if the file has just those.
-func (c candidate) match(shape nn.Shape) ([]nn.Tensor, error) {
-	if err := shape.Validate(); err != nil {
-		return nil, err
-	}
-	others := maps.Clone(c.dims)
-	tensors := shape.Tensors()
-	layer := -1
-	for i, t := range tensors {
-		part := ".bias"
-		if !t.IsBias() {
-			part = ".weight"
-			layer++
-		}
-		name := c.prefix + c.layer(layer) + part
-		switch found, there := c.dims[name]; {
-		case !there:
-			return nil, fmt.Errorf("it has no tensor %q", name)
-		case !slices.Equal(found, t.Dims):
-			return nil, fmt.Errorf("its tensor %q is %v, and would have to be %v", name, found[:min(len(found), 8)], t.Dims)
-		}
-		tensors[i].Name = name
-		delete(others, name)
-	}
-	if len(others) > 0 {
-		return nil, fmt.Errorf("it has the further tensor %.80q", slices.Min(slices.Collect(maps.Keys(others))))
-	}
-	return tensors, nil
+	return network{}, false
 }

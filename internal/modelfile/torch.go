@@ -48,7 +48,7 @@ const (
 // openTorch also returns what was pickled.
 func openTorch(a archive) (_ *torchFile, saved any, err error) {
 	if a.find("constants.pkl") != nil {
-		return nil, nil, unsupported("it is a TorchScript program: save the network's state_dict() instead")
+		return nil, nil, unsupported("it is a TorchScript program: save the network's state_dict() instead.\n%s", exportRecipe)
 	}
 	if order, err := a.unpack("byteorder", 16); err == nil && string(order) != "little" {
 		return nil, nil, unsupported("it was saved on a big-endian machine: load it and save it again on this one")
@@ -64,7 +64,7 @@ func openTorch(a archive) (_ *torchFile, saved any, err error) {
 	f := &torchFile{archive: a, tensors: map[string]*torchTensor{}}
 	f.collect(saved, "", 0)
 	if firstOpaque != "" && !slices.ContainsFunc(f.listed, func(t nn.Tensor) bool { return len(t.Dims) > 1 }) {
-		return nil, nil, unsupported("it asks for the Python code %.80q, and nothing in a file is ever run: save the network's state_dict()", firstOpaque)
+		return nil, nil, unsupported("it asks for the Python code %.80q, and nothing in a file is ever run: save the network's state_dict().\n%s", firstOpaque, exportRecipe)
 	}
 	return f, saved, nil
 }

@@ -35,7 +35,8 @@ const PaperHead = "paper"
 const (
 	MaxActions = 18
 	MaxLayers  = 8
-	MaxWidth   = 1024
+	MaxWidth   = 4096 // for two streams of another library's network, side by side
+	MaxSize    = 75 << 20
 )
 
 // Shape fixes the size of every tensor.
@@ -57,6 +58,8 @@ func (s Shape) Validate() error {
 		return fmt.Errorf("%d head layers: use 1 to %d", s.Layers, MaxLayers)
 	case s.Width < 1 || s.Width > MaxWidth:
 		return fmt.Errorf("a head %d units wide: use 1 to %d", s.Width, MaxWidth)
+	case s.Size() > MaxSize:
+		return fmt.Errorf("a network of %d weights: use up to %d", s.Size(), MaxSize)
 	}
 	return nil
 }

@@ -3,20 +3,17 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
-	"github.com/breakout/breakout/eval"
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/breakout/breakout/internal/report/chart"
+	"github.com/breakout/breakout/internal/run/ledger"
 	"github.com/breakout/breakout/internal/stats"
 )
 
-// Entrant is an agent's result in a Comparison.
-type Entrant struct {
-	Name string `json:"name"`
-	*eval.Result
-}
-
-// Pair sets two entrants, by their indices, against each other.
+// Pair sets two agents, by their indices, against each other.
 type Pair struct {
 	First                    int         `json:"first"`
 	Second                   int         `json:"second"`
@@ -26,52 +23,116 @@ type Pair struct {
 	Distinguishable          bool        `json:"distinguishable"` // the interval leaves out zero
 }
 
-// Comparison is what some agents' games on the same seeds say about them.
+// Comparison is what some agents' games on the same seeds say about them, and about their methods.
 type Comparison struct {
-	Agents []Entrant `json:"agents"`
-	Pairs  []Pair    `json:"pairs"`
-	Notes  []string  `json:"notes"`
+	Agents []ledger.Scored `json:"agents"`
+	Pairs  []Pair          `json:"pairs"`
+	Notes  []string        `json:"notes"`
+	*Methods
 }
 
-// Compare takes results under one protocol.
-func Compare(agents []Entrant) *Comparison {
-	c := &Comparison{Agents: agents, Notes: []string{
-		"These games judge these models only. They say nothing of other training seeds: to compare two methods, train several seeds of each.",
+// MaxCompared keeps the pairs of agents, or of methods, few enough to read.
+const MaxCompared = 20
+
+// Compare takes results of one game under one protocol.
+func Compare(agents []ledger.Scored) *Comparison {
+	c := &Comparison{Agents: agents, Pairs: pairsOf(agents), Notes: []string{
+		"These games judge these models only. They say nothing of other training seeds: to compare two methods, train several seeds of each, and name them as NAME=AGENT,AGENT.",
 	}}
-	for i, first := range agents {
-		for j := i + 1; j < len(agents); j++ {
-			difference := stats.PairedDifference(first.Scores, agents[j].Scores)
-			pair := Pair{
-				First: i, Second: j, MeanDifference: difference.Mean, CI95: difference.Ends(), Distinguishable: difference.Positive() != stats.TooNoisy,
-				ProbabilityOfImprovement: stats.ProbabilityOfImprovement(first.Scores, agents[j].Scores),
-			}
-			c.Pairs = append(c.Pairs, pair)
-		}
-	}
 	if len(c.Pairs) > 1 {
 		c.Notes = append(c.Notes, fmt.Sprintf("Each interval is 95%% by itself, so among %d pairs one misses more often than that.", len(c.Pairs)))
 	}
 	return c
 }
 
-func (c *Comparison) lead() string {
-	r := c.Agents[0].Result
-	return fmt.Sprintf("Games of %s: %d for each agent, under %s. Played by breakout %s.", r.Game, len(r.Scores), r.Protocol, r.Version)
+// pairsOf leaves out agents of unlike games, and all if they are too many.
+func pairsOf(agents []ledger.Scored) []Pair {
+	pairs := []Pair{}
+	if len(agents) > MaxCompared {
+		return pairs
+	}
+	for i, first := range agents {
+		for j := i + 1; j < len(agents); j++ {
+			if agents[j].Game != first.Game {
+				continue
+			}
+			difference := stats.PairedDifference(first.Scores, agents[j].Scores)
+			pair := Pair{
+				First: i, Second: j, MeanDifference: difference.Mean, CI95: difference.Ends(), Distinguishable: difference.Positive() != stats.TooNoisy,
+				ProbabilityOfImprovement: stats.ProbabilityOfImprovement(first.Scores, agents[j].Scores),
+			}
+			pairs = append(pairs, pair)
+		}
+	}
+	return pairs
 }
 
-func (c *Comparison) agentTable() [][]string {
-	table := [][]string{{"Agent", "Mean", "95% interval", "Median", "IQM", "Human-normalised", "SHA-256"}}
-	for _, a := range c.Agents {
-		normalised, checksum := "–", "–"
+// playedLead says how all the agents played.
+func playedLead(agents []ledger.Scored) string {
+	var games []string
+	for _, a := range agents {
+		games = append(games, a.Game)
+	}
+	slices.Sort(games)
+	r := agents[0].Result
+	return fmt.Sprintf("Games of %s: %d for each agent, under %s. Played by breakout %s.", strings.Join(slices.Compact(games), ", "), len(r.Scores), r.Protocol, r.Version)
+}
+
+func agentTable(agents []ledger.Scored) [][]string {
+	table := [][]string{{"Agent", "Game", "Steps", "Mean", "95% interval", "Median", "IQM", "Human-normalised", "SHA-256"}}
+	for _, a := range agents {
+		steps, normalised, checksum := "–", "–", "–"
+		if a.ModelSteps != nil {
+			steps = strconv.Itoa(*a.ModelSteps)
+		}
 		if a.HumanNormalised != nil {
 			normalised = fmt.Sprintf("%.1f%%", 100**a.HumanNormalised)
 		}
 		if a.ModelSHA256 != "" {
 			checksum = fmt.Sprintf("%.12s", a.ModelSHA256)
 		}
-		table = append(table, []string{a.Name, fmt.Sprintf("%.1f", a.Mean), intervalCell(a.CI95), fmt.Sprintf("%.1f", a.Median), fmt.Sprintf("%.1f", a.IQM), normalised, checksum})
+		table = append(table, []string{
+			a.Name, a.Game, steps, fmt.Sprintf("%.1f", a.Mean), intervalCell(a.CI95), fmt.Sprintf("%.1f", a.Median), fmt.Sprintf("%.1f", a.IQM), normalised, checksum,
+		})
 	}
 	return table
+}
+
+// remarks are what was assumed of the agents, and their warnings.
+func remarks(agents []ledger.Scored) (all []string) {
+	var texts []string
+	names := map[string][]string{}
+	add := func(a ledger.Scored, text string) {
+		if names[text] == nil {
+			texts = append(texts, text)
+		}
+		names[text] = append(names[text], a.Name)
+	}
+	for _, a := range agents {
+		if a.Protocol.FrameSkip != agents[0].Protocol.FrameSkip {
+			add(a, fmt.Sprintf("Note: it played with a frame skip of %d", a.Protocol.FrameSkip))
+		}
+		for _, assumption := range a.Assumptions {
+			add(a, "Assumed: "+assumption)
+		}
+		for _, warning := range a.Warnings {
+			add(a, "Warning: "+warning)
+		}
+	}
+	for _, text := range texts {
+		const mostNames = 3
+		who := names[text]
+		if len(who) > mostNames {
+			who = []string{who[0], fmt.Sprintf("%d more", len(who)-1)}
+		}
+		all = append(all, strings.Replace(text, ":", " for "+english.WordSeries(who, "and")+":", 1)+".")
+	}
+	return all
+}
+
+// Scores is the table of some agents' results, as text.
+func Scores(agents []ledger.Scored) string {
+	return strings.TrimSpace(fmt.Sprintf("%s\n\n%s\n%s", playedLead(agents), alignColumns(agentTable(agents)), strings.Join(remarks(agents), "\n")))
 }
 
 func (c *Comparison) pairTable() [][]string {
@@ -99,29 +160,14 @@ func (c *Comparison) findings() (all []string) {
 			all = append(all, fmt.Sprintf("%s scores higher than %s.", second.Name, first.Name))
 		}
 	}
-	for _, a := range c.Agents {
-		if a.Protocol.FrameSkip != c.Agents[0].Protocol.FrameSkip {
-			all = append(all, fmt.Sprintf("%s played with a frame skip of %d.", a.Name, a.Protocol.FrameSkip))
-		}
-		if a.ModelSteps != nil {
-			all = append(all, fmt.Sprintf("%s had trained for %d steps.", a.Name, *a.ModelSteps))
-		}
-		for _, assumption := range a.Assumptions {
-			all = append(all, fmt.Sprintf("Assumed for %s: %s.", a.Name, assumption))
-		}
-		for _, warning := range a.Warnings {
-			all = append(all, fmt.Sprintf("Warning for %s: %s.", a.Name, warning))
-		}
-	}
-	return append(all, c.Notes...)
+	return slices.Concat(all, remarks(c.Agents), c.Notes)
 }
 
-func (c *Comparison) String() string {
-	return fmt.Sprintf("%s\n\n%s\n%s\n%s", c.lead(), alignColumns(c.agentTable()), alignColumns(c.pairTable()), strings.Join(c.findings(), "\n"))
-}
-
-// Page shows the tables, and how each agent's scores are spread.
+// Page has the tables and the charts.
 func (c *Comparison) Page() Page {
+	if c.Methods != nil {
+		return c.methodsPage()
+	}
 	games := chart.Chart{Title: "Every game, and the mean with its standard deviation", X: "agent", Y: "score"}
 	profile := chart.Chart{Title: "Score distributions", X: "score", Y: "share of games that scored more"}
 	for i, a := range c.Agents {
@@ -130,14 +176,25 @@ func (c *Comparison) Page() Page {
 		games.Series = append(games.Series, strip(label, i, a.Scores)...)
 		profile.Series = append(profile.Series, chart.Series{Label: label, Color: i, Points: survival(a.Scores)})
 	}
-	return Page{Title: "A comparison on " + c.Agents[0].Game, Lead: c.lead(), Sections: []Section{
-		{Heading: "Scores", Charts: []chart.Chart{games, profile}, Table: c.agentTable(), Text: []string{
-			"IQM is the mean of the middle half of the games. A human-normalised score is 0% for random play and 100% for a human, " +
-				"by the Atari-57 figures as DeepMind's dqn_zoo tabulates them.",
+	return Page{Title: "A comparison on " + c.Agents[0].Game, Lead: playedLead(c.Agents), Sections: []Section{
+		{Heading: "Scores", Charts: []chart.Chart{games, profile}, Table: agentTable(c.Agents), Small: []string{
+			"IQM is the mean of the middle half of the games. " + normalisedNote,
 		}},
-		{Heading: "Differences", Table: c.pairTable(), Text: append(c.findings(),
-			"An interval of a difference is over the pairs of games that share a seed. "+
-				"The probability of improvement is the probability that a game of the first agent beats a game of the second; a tie counts half.")},
+		{Heading: "Differences", Table: c.pairTable(), Text: c.findings(), Small: []string{
+			"An interval of a difference is over the pairs of games that share a seed. " +
+				"The probability of improvement is the probability that a game of the first agent beats a game of the second; a tie counts half.",
+		}},
+		protocolSection(c.Agents, "Scores are raw, and means over %d games"),
+	}}
+}
+
+const normalisedNote = "A human-normalised score is 0% for random play and 100% for a human, by the Atari-57 figures as DeepMind's dqn_zoo tabulates them."
+
+// protocolSection has the sentence that a paper needs.
+func protocolSection(agents []ledger.Scored, opening string) Section {
+	r := agents[0].Result
+	return Section{Heading: "Protocol", Text: []string{
+		fmt.Sprintf(opening+" under the protocol %s. A lost life does not end a game. They were measured with breakout %s.", len(r.Scores), r.Protocol, r.Version),
 	}}
 }
 

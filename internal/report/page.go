@@ -24,6 +24,7 @@ type Section struct {
 	Charts  []chart.Chart
 	Table   [][]string // the first row is the header
 	Text    []string
+	Small   []string // definitions, which only the page has room for
 }
 
 //go:embed page.html

@@ -32,8 +32,8 @@ func (s *seat) sceneAt(frame int, withSaliency bool) *render.Scene {
 	for _, seen := range now.move.seen {
 		scene.Inputs = append(scene.Inputs, &image.Gray{Pix: seen[:], Stride: env.Side, Rect: image.Rect(0, 0, env.Side, env.Side)})
 	}
-	if withSaliency && s.Model != nil {
-		scene.Saliency = s.glow.of(s.Model, now.move)
+	if withSaliency && s.Weights() != nil {
+		scene.Saliency = s.glow.of(s.Weights(), now.move)
 		scene.SaliencyNote = "saliency: " + saliency.Method
 	}
 	return scene

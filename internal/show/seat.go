@@ -1,6 +1,7 @@
 package show
 
 import (
+	"context"
 	"fmt"
 	"image"
 	"io"
@@ -63,7 +64,7 @@ func (s *seat) use(a lineup.Agent) error {
 	if a.Model.Actions() != len(s.emulator.Actions()) {
 		return fmt.Errorf("the new model has %d actions, and the game %d", a.Model.Actions(), len(s.emulator.Actions()))
 	}
-	policies, err := a.Model.Policies(1, s.match.Backend)
+	policies, err := a.Join(s.match).Policies(1)
 	if err != nil {
 		return err
 	}
@@ -80,7 +81,7 @@ func (s *seat) refresh(notes io.Writer) {
 		return
 	}
 	s.loaded = now
-	newer, err := s.Reopen(s.match.ROM)
+	newer, err := s.Load(context.Background()) // what it needs has been fetched
 	if err == nil {
 		err = s.use(newer)
 	}

@@ -3,11 +3,15 @@ package stats
 import (
 	"math"
 	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/breakout/breakout/internal/sys/random"
 )
+
+// A Score is a game's, or a mean of several.
+type Score interface{ int | float64 }
 
 // MinGames is the fewest games that give an interval. With fewer, none holds the mean often enough.
 const MinGames = 4
@@ -66,10 +70,10 @@ func Median(scores []int) float64 {
 
 // InterquartileMean leaves out the lowest and the highest quarter of the scores, each rounded down
 // to whole scores, as in Agarwal et al. (2021).
-func InterquartileMean(scores []int) float64 {
+func InterquartileMean[T Score](scores []T) float64 {
 	quarter := len(scores) / 4
 	middle := slices.Sorted(slices.Values(scores))[quarter : len(scores)-quarter]
-	sum := 0
+	var sum T
 	for _, score := range middle {
 		sum += score
 	}
@@ -87,13 +91,12 @@ func PairedDifference(a, b []int) Interval {
 }
 
 // ProbabilityOfImprovement is the probability that any one of a beats any one of b. A tie counts half.
-func ProbabilityOfImprovement(a, b []int) float64 {
+func ProbabilityOfImprovement[T Score](a, b []T) float64 {
 	sorted := slices.Sorted(slices.Values(b))
 	halfWins := 0
 	for _, score := range a {
 		below, _ := slices.BinarySearch(sorted, score)
-		notAbove, _ := slices.BinarySearch(sorted, score+1)
-		halfWins += below + notAbove
+		halfWins += below + sort.Search(len(sorted), func(i int) bool { return sorted[i] > score })
 	}
 	return float64(halfWins) / 2 / float64(len(a)) / float64(len(b))
 }

@@ -17,7 +17,7 @@ import (
 
 // planFile lists the runs that a sweep's folder has been asked for, so that it can tell which are still to come.
 const (
-	planFile   = "plan.json"
+	planFile   = ledger.PlanFile
 	planFormat = 1
 )
 
@@ -113,13 +113,4 @@ func ReadProgress(path string, rows []ledger.Row) (p Progress, err error) {
 		}
 	}
 	return p, nil
-}
-
-// IsSweep reports whether a folder holds a sweep, or at least its table.
-func IsSweep(path string) bool {
-	logs, _ := fs.Glob(os.DirFS(path), logsDir+"/*-seed*.log") // of a sweep that kept no plan
-	return len(logs) > 0 || slices.ContainsFunc([]string{planFile, ledger.File}, func(name string) bool {
-		_, err := os.Stat(filepath.Join(path, name))
-		return err == nil
-	})
 }

@@ -22,8 +22,7 @@ import (
 	"github.com/breakout/breakout/internal/sys/progress"
 )
 
-// logsDir holds each run's progress and warnings.
-const logsDir = "logs"
+const logsDir = ledger.LogsFolder
 
 // Options say where and how a sweep runs.
 type Options struct {

@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/breakout/breakout/internal/stats"
 )
 
 // Style is how a series is drawn.
@@ -24,7 +26,18 @@ const (
 )
 
 // Point is a value with its spread to either side.
-type Point struct{ X, Y, Spread float64 }
+type Point struct {
+	X, Y, Spread float64
+	Shift        float64 // how far the middle of the spread lies above Y
+}
+
+// Between is the point at x for an estimate with its interval, if it has one.
+func Between(x float64, i stats.Interval) Point {
+	if i.Ends() == nil {
+		return Point{X: x, Y: i.Mean}
+	}
+	return Point{X: x, Y: i.Mean, Spread: (i.High - i.Low) / 2, Shift: (i.High+i.Low)/2 - i.Mean}
+}
 
 // Series is one line or one set of marks. Points that cannot be drawn are left out.
 type Series struct {

@@ -27,8 +27,8 @@ func (c Chart) size() vg.Point {
 	return vg.Point{X: 400, Y: 270}
 }
 
-func (f Figure) size() (width, height vg.Length) {
-	for row := range slices.Chunk(f, chartsPerRow) {
+func (f Figure) size(perRow int) (width, height vg.Length) {
+	for row := range slices.Chunk(f, perRow) {
 		rowWidth, rowHeight := row.rowSize()
 		width, height = max(width, rowWidth), height+rowHeight
 	}
@@ -46,21 +46,21 @@ func (f Figure) rowSize() (width, height vg.Length) {
 
 // SVG draws the figure as a standalone file.
 func (f Figure) SVG() ([]byte, error) {
-	svg, err := f.draw(vgsvg.New(f.size()))
+	svg, err := f.draw(vgsvg.New(f.size(chartsPerRow)), chartsPerRow)
 	// Without fallbacks, a browser that lacks the font takes a serif one.
 	return bytes.ReplaceAll(svg, []byte("Liberation Sans"), []byte("Liberation Sans,Arial,Helvetica,sans-serif")), err
 }
 
 // PNG draws the figure as a picture.
 func (f Figure) PNG() ([]byte, error) {
-	return f.draw(vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(f.size()), vgimg.UseDPI(180))})
+	return f.draw(vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(f.size(chartsPerRow)), vgimg.UseDPI(180))}, chartsPerRow)
 }
 
-func (f Figure) draw(canvas vg.CanvasWriterTo) ([]byte, error) {
-	width, height := f.size()
+func (f Figure) draw(canvas vg.CanvasWriterTo, perRow int) ([]byte, error) {
+	width, height := f.size(perRow)
 	panel := draw.New(canvas)
 	panel.FillPolygon(color.White, []vg.Point{{}, {X: width}, {X: width, Y: height}, {Y: height}})
-	for row := range slices.Chunk(f, chartsPerRow) {
+	for row := range slices.Chunk(f, perRow) {
 		panel.Min.X = 0
 		for _, c := range row {
 			panel.Max.X = panel.Min.X + c.size().X

@@ -18,11 +18,11 @@ func (s Series) addTo(p *plot.Plot, c Chart) plot.Thumbnailer {
 	outline := make(plotter.XYs, 2*len(s.Points)) // along the top of the band, and back along its foot
 	for i, at := range s.Points {
 		xys[i] = plotter.XY{X: at.X, Y: at.Y}
-		spreads[i].Low, spreads[i].High = at.Spread, at.Spread
+		spreads[i].Low, spreads[i].High = at.Spread-at.Shift, at.Spread+at.Shift
 		if c.LogY {
-			spreads[i].Low = min(at.Spread, 0.9*at.Y)
+			spreads[i].Low = min(spreads[i].Low, 0.9*at.Y)
 		}
-		outline[i] = plotter.XY{X: at.X, Y: at.Y + at.Spread}
+		outline[i] = plotter.XY{X: at.X, Y: at.Y + spreads[i].High}
 		outline[len(outline)-1-i] = plotter.XY{X: at.X, Y: at.Y - spreads[i].Low}
 	}
 	ink := c.color(s.Color)

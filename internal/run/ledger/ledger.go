@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io/fs"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -26,6 +28,21 @@ const (
 
 // Files lists the tables.
 var Files = []string{File, CurvesFile, ScoresFile}
+
+// What else a sweep keeps in its folder: the runs that it was asked for, and each one's progress and warnings.
+const (
+	PlanFile   = "plan.json"
+	LogsFolder = "logs"
+)
+
+// IsSweep reports whether a folder holds a sweep, or at least its table.
+func IsSweep(path string) bool {
+	logs, _ := fs.Glob(os.DirFS(path), LogsFolder+"/*-seed*.log") // of a sweep that kept no plan
+	return len(logs) > 0 || slices.ContainsFunc([]string{PlanFile, File}, func(name string) bool {
+		_, err := os.Stat(filepath.Join(path, name))
+		return err == nil
+	})
+}
 
 const maxBytes = 16 << 20
 

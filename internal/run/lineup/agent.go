@@ -2,20 +2,19 @@ package lineup
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/agent/pretrained"
-	"github.com/breakout/breakout/ale"
 	"github.com/breakout/breakout/env"
-	"github.com/breakout/breakout/internal/install"
 	"github.com/breakout/breakout/internal/modelfile"
 	"github.com/breakout/breakout/internal/run/rundir"
+	"github.com/breakout/breakout/internal/run/scoring"
 )
 
 // These name an agent, unless a file or a folder has that name.
@@ -29,27 +28,35 @@ const Unnamed = "\x00"
 
 // An Agent is what one name stands for.
 type Agent struct {
-	Name      string
-	Model     *agent.Model // nil plays at random
-	Path      string       // of the model's file; empty for the built-in agent
-	Run       *Run         // nil unless that is one of a run's files
+	Name string
+	// Model is nil for random play, and in a lineup of Many until Load. It is an *agent.Model unless the file is ONNX.
+	Model     scoring.Network
+	Path      string // of the model's file; empty for the built-in agent
+	Run       *Run   // nil unless that is one of a run's files
+	Game, ROM string // the latter is empty for the installed one
+	SHA256    string // empty for random play
 	FrameSkip int
 
 	Assumptions, Warnings []string
 	GameIsGuessed         bool
 
-	foreign bool // the file is another library's
-	hints   hints
+	actions      int
+	ownFrameSkip int  // 0 if the file does not tell
+	foreign      bool // the file is another program's, and is read once its game is settled
+	hints        hints
+	asked        Request
 }
 
 func (a *Agent) open(name string) (err error) {
 	a.Name = name
+	var model *agent.Model
 	switch _, missing := os.Stat(name); {
 	case name == Unnamed, missing != nil && name == Builtin:
 		a.Name = Builtin
-		if a.Model, err = pretrained.Model(); err != nil {
+		if model, err = pretrained.Model(); err != nil {
 			return fmt.Errorf("the built-in agent is damaged, so build breakout again from an intact clone: %w", err)
 		}
+		a.take(model)
 		return nil
 	case missing != nil && name == Random:
 		return nil
@@ -57,16 +64,41 @@ func (a *Agent) open(name string) (err error) {
 	if a.Path, err = modelFile(name); err != nil {
 		return err
 	}
-	a.Model, err = agent.LoadModel(a.Path)
+	model, err = agent.LoadModel(a.Path)
 	switch {
 	case errors.Is(err, modelfile.ErrForeign):
 		a.foreign = true
-		a.hints, err = readHints(a.Path)
+		return a.readHints()
 	case err == nil:
+		a.take(model)
 		a.findRun()
 	}
 	return err
 }
+
+// take notes what there is to know of a model, and keeps it unless there are too many to hold.
+func (a *Agent) take(model scoring.Network) {
+	a.Game, a.actions, a.SHA256 = model.Game(), model.Actions(), model.SHA256()
+	if ours, ok := model.(*agent.Model); ok {
+		if frames, known := ours.FrameSkip(); known {
+			a.ownFrameSkip = frames
+		}
+	}
+	if !a.asked.Many {
+		a.Model = model
+	}
+}
+
+// IsRandom reports whether the agent has no model.
+func (a Agent) IsRandom() bool { return a.SHA256 == "" && a.Model == nil && !a.foreign }
+
+// Weights is the agent's model, or nil if it has none that this program computes itself.
+func (a Agent) Weights() *agent.Model {
+	model, _ := a.Model.(*agent.Model)
+	return model
+}
+
+const pfrlFile = "model.pt"
 
 // modelFile finds the file that a name stands for. If there is none, loading says so.
 func modelFile(name string) (string, error) {
@@ -79,7 +111,7 @@ func modelFile(name string) (string, error) {
 		return "", fmt.Errorf("the run has no model at %s: `%s` writes it again from the checkpoint", own, rundir.ResumeCommand(name))
 	}
 	// A browser unpacks Stable-Baselines3's zip, and that library leaves the ending out of its names.
-	for _, path := range []string{own, filepath.Join(name, modelfile.PolicyFile), filepath.Clean(name) + ".zip"} {
+	for _, path := range []string{own, filepath.Join(name, modelfile.PolicyFile), filepath.Join(name, pfrlFile), filepath.Clean(name) + ".zip"} {
 		if isFile(path) {
 			return path, nil
 		}
@@ -119,68 +151,22 @@ func isFile(path string) bool {
 
 // toldGame is empty unless the file or its name tells one.
 func (a Agent) toldGame() string {
-	switch {
-	case a.Model != nil:
-		return a.Model.Game()
-	case len(a.hints.games) == 1:
+	if a.Game == "" && len(a.hints.games) == 1 {
 		return a.hints.games[0]
 	}
-	return ""
-}
-
-// importModel reads another library's file, which names no game. The user's word beats the file's
-// name, and that beats the game of the other agents.
-func (a *Agent) importModel(asked, others, rom string) error {
-	told := a.toldGame()
-	if asked == "" && len(a.hints.games) > 1 {
-		return mismatch("the name of %s mentions %s: say with --game which it plays", a.Path, strings.Join(a.hints.games, " and "))
-	}
-	emulator, err := ale.Open(cmp.Or(asked, told, others), ale.WithROM(rom))
-	if err != nil {
-		return err
-	}
-	defer emulator.Close()
-	game := emulator.Game()
-	if a.Model, err = agent.ImportModel(a.Path, game, len(emulator.Actions())); err != nil {
-		return err
-	}
-	a.Assumptions = a.Model.Assumptions()
-	switch {
-	case told != "" && told != game:
-		a.Warnings = append(a.Warnings, fmt.Sprintf("%s says that the model is for %s, and --game has it play %s", a.hints.source, told, game))
-	case asked == "" && told != "":
-		a.assume("the model is for %s, as %s says; for another game, pass --game", game, a.hints.source)
-	case asked == "" && (others != "" || !holdsOneGame(rom)):
-		a.GameIsGuessed = true
-		a.assume("the model is for %s, though its file names no game; for another, pass --game", game)
-	}
-	return nil
-}
-
-func holdsOneGame(rom string) bool {
-	if rom == "" {
-		return false
-	}
-	games, _ := install.Scan(rom) // it has just been opened
-	return len(games) == 1
+	return a.Game
 }
 
 func (a *Agent) assume(format string, args ...any) {
 	a.Assumptions = append(a.Assumptions, fmt.Sprintf(format, args...))
 }
 
-func (a Agent) needsFrameSkip() bool {
-	if a.Model == nil {
-		return false
-	}
-	_, known := a.Model.FrameSkip()
-	return !known
-}
+func (a Agent) needsFrameSkip() bool { return !a.IsRandom() && a.ownFrameSkip == 0 }
 
 // setFrameSkip makes the agent's frame skip part of its model, and so of any file that is made of that.
 func (a *Agent) setFrameSkip() {
-	if a.Model != nil {
-		a.Model = a.Model.WithFrameSkip(a.FrameSkip)
+	if model := a.Weights(); model != nil {
+		a.Model = model.WithFrameSkip(a.FrameSkip)
 	}
 }
 
@@ -197,13 +183,21 @@ func (a *Agent) inferFrameSkip() {
 	a.setFrameSkip()
 }
 
-// Reopen reads the agent's file again, as it stands now.
-func (a Agent) Reopen(rom string) (Agent, error) {
-	l, err := Open(Request{Game: a.Model.Game(), ROM: rom}, a.Path)
+// Load reads the agent's file, as it stands now.
+func (a Agent) Load(ctx context.Context) (Agent, error) {
+	if a.IsRandom() {
+		return a, nil
+	}
+	request := a.asked
+	request.Game, request.ROM, request.Many = a.Game, a.ROM, false
+	l, err := Open(ctx, request, cmp.Or(a.Path, Unnamed))
 	if err != nil {
 		return a, err
 	}
 	again := l.Agents[0]
 	again.Name, again.FrameSkip, again.Assumptions = a.Name, a.FrameSkip, a.Assumptions
+	if again.SHA256 == a.SHA256 {
+		again.Warnings = a.Warnings
+	}
 	return again, nil
 }

@@ -7,8 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
+	"github.com/breakout/breakout/agent"
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/install"
@@ -25,59 +27,94 @@ func mismatch(format string, args ...any) error { return errkind.Errorf(ErrMisma
 type Request struct {
 	Game, ROM string
 	FrameSkip int
+	Pixels    agent.Pixels
+	Progress  io.Writer // for what has to be fetched
+
+	// Many allows agents of several games, and any number of them: none is held in memory.
+	Many bool
 }
 
-// A Lineup is agents of one game.
+// A Lineup is agents that are to play under one protocol.
 type Lineup struct {
 	Agents []Agent
-	Game   string // empty if all play at random, and none was asked for
-	ROM    string // empty for the installed one
-
-	asked Request
+	Games  []string // that they play; none if all play at random, and no game was asked for
+	asked  Request
 }
 
-// Open finds the agents, and what game they play.
-func Open(r Request, names ...string) (*Lineup, error) {
-	l := &Lineup{Agents: make([]Agent, len(names)), Game: r.Game, ROM: r.ROM, asked: r}
-	var known string // the game of the first agent that tells its own
+// Open finds the agents, and what games they play.
+func Open(ctx context.Context, r Request, names ...string) (*Lineup, error) {
+	l := &Lineup{Agents: make([]Agent, len(names)), asked: r}
+	var told []string // the games of the agents that tell their own
 	for i, name := range names {
 		a := &l.Agents[i]
-		if err := a.open(name); err != nil {
+		a.asked = r
+		if err := cmp.Or(a.open(name), ctx.Err()); err != nil {
 			return nil, err
 		}
-		known = cmp.Or(known, a.toldGame())
-		if a.Run != nil {
-			l.ROM = cmp.Or(l.ROM, a.Run.rom)
+		if game := a.toldGame(); game != "" && !slices.Contains(told, game) && (r.Many || len(told) == 0) {
+			told = append(told, game)
 		}
 	}
 	for i := range l.Agents {
 		if a := &l.Agents[i]; a.foreign {
-			if err := a.importModel(r.Game, known, l.ROM); err != nil {
+			if err := a.importModel(ctx, told, l.romOf); err != nil {
 				return nil, err
 			}
 		}
 	}
 	l.settleFrameSkips()
-	return l, l.settleGame()
+	return l, l.settleGames()
 }
 
-func (l *Lineup) settleGame() error {
-	var first *Agent
-	for i, a := range l.Agents {
-		switch {
-		case a.Model == nil:
-			continue
-		case a.Path == "" && l.asked.Game != "" && l.asked.Game != a.Model.Game():
-			return mismatch("the built-in agent plays %s, not %s: name a run folder, a model file or %s", a.Model.Game(), l.asked.Game, Random)
-		case l.asked.Game != "" && l.asked.Game != a.Model.Game():
-			return mismatch("%s was trained on %s, not on %s: drop --game or name another model", a.Name, a.Model.Game(), l.asked.Game)
-		case first == nil:
-			first = &l.Agents[i]
-			l.Game = a.Model.Game()
-		case a.Model.Game() != first.Model.Game() || a.Model.Actions() != first.Model.Actions():
-			return mismatch("%s plays %s with %d actions, and %s plays %s with %d: name agents of one game and action set",
-				first.Name, first.Model.Game(), first.Model.Actions(), a.Name, a.Model.Game(), a.Model.Actions())
+// romOf is the user's ROM, or else that of the game's first run.
+func (l *Lineup) romOf(game string) string {
+	rom := l.asked.ROM
+	for _, a := range l.Agents {
+		if a.Run != nil && a.Game == game {
+			rom = cmp.Or(rom, a.Run.rom)
 		}
+	}
+	return rom
+}
+
+func (l *Lineup) settleGames() error {
+	if l.asked.Game != "" {
+		l.Games = []string{l.asked.Game}
+	}
+	first := map[string]Agent{} // by game, where there may be several
+	for _, a := range l.Agents {
+		key := map[bool]string{true: a.Game}[l.asked.Many]
+		other, seen := first[key]
+		switch {
+		case a.IsRandom():
+		case a.Path == "" && l.asked.Game != "" && l.asked.Game != a.Game:
+			return mismatch("the built-in agent plays %s, not %s: name a run folder, a model file or %s", a.Game, l.asked.Game, Random)
+		case l.asked.Game != "" && l.asked.Game != a.Game:
+			return mismatch("%s was trained on %s, not on %s: drop --game or name another model", a.Name, a.Game, l.asked.Game)
+		case !seen:
+			first[key] = a
+			l.Games = slices.Compact(append(l.Games, a.Game))
+		case a.Game != other.Game || a.actions != other.actions:
+			return mismatch("%s plays %s with %d actions, and %s plays %s with %d: name agents of one game and action set",
+				other.Name, other.Game, other.actions, a.Name, a.Game, a.actions)
+		}
+	}
+	// Random play is there to be compared with, so it plays every game.
+	for i := range l.Agents {
+		if l.Agents[i].IsRandom() && len(l.Games) > 0 {
+			l.Agents[i].Game = l.Games[0]
+			for _, game := range l.Games[1:] {
+				l.Agents = append(l.Agents, l.Agents[i])
+				l.Agents[len(l.Agents)-1].Game = game
+			}
+		}
+	}
+	roms := map[string]string{"": l.asked.ROM}
+	for _, game := range l.Games {
+		roms[game] = l.romOf(game)
+	}
+	for i := range l.Agents {
+		l.Agents[i].ROM = roms[l.Agents[i].Game]
 	}
 	return nil
 }
@@ -92,10 +129,10 @@ func (l *Lineup) settleFrameSkips() {
 		case l.asked.FrameSkip > 0 && (forAll || a.needsFrameSkip()):
 			a.FrameSkip = l.asked.FrameSkip
 			a.setFrameSkip()
-		case a.Model == nil:
+		case a.IsRandom():
 			a.FrameSkip = env.FramesPerStep
 		case !a.needsFrameSkip():
-			a.FrameSkip, _ = a.Model.FrameSkip()
+			a.FrameSkip = a.ownFrameSkip
 		default:
 			a.inferFrameSkip()
 		}
@@ -112,7 +149,7 @@ func (l *Lineup) Protocol() string {
 		switch {
 		case a.Run != nil:
 			own = append(own, a.Run.Config.TestProtocol)
-		case a.Model != nil:
+		case !a.IsRandom():
 			own = append(own, DefaultProtocol)
 		}
 	}
@@ -124,17 +161,24 @@ func (l *Lineup) Protocol() string {
 
 // CheckROM keeps a run from being played on another release of its game, unless the user named that one.
 func (l *Lineup) CheckROM() error {
+	found := map[string]install.ROM{} // by game
+	find := func(a Agent) (_ install.ROM, err error) {
+		if found[a.Game].MD5 == "" {
+			found[a.Game], err = install.FindROM(a.ROM, a.Game)
+		}
+		return found[a.Game], err
+	}
 	for i, a := range l.Agents {
 		if a.Run == nil {
 			continue
 		}
-		rom, err := install.FindROM(l.ROM, l.Game)
+		rom, err := find(a)
 		switch {
 		case err != nil || rom.MD5 == a.Run.romMD5: // opening the emulator explains an error
 		case l.asked.ROM == "":
 			return fmt.Errorf("%s was trained on the ROM with MD5 %s, and would play the one with %s: name with --rom the one that you mean", a.Name, a.Run.romMD5, rom.MD5)
 		default:
-			l.Agents[i].Warnings = append(l.Agents[i].Warnings, fmt.Sprintf("it was trained on another release of %s, with MD5 %s", l.Game, a.Run.romMD5))
+			l.Agents[i].Warnings = append(l.Agents[i].Warnings, fmt.Sprintf("it was trained on another release of %s, with MD5 %s", a.Game, a.Run.romMD5))
 		}
 	}
 	return nil
@@ -142,19 +186,18 @@ func (l *Lineup) CheckROM() error {
 
 // Join puts the agent into a match.
 func (a Agent) Join(match scoring.Match) scoring.Match {
-	match.Model = a.Model
+	match.Model, match.Game, match.ROM = a.Model, cmp.Or(a.Game, match.Game), cmp.Or(a.ROM, match.ROM)
 	match.Protocol.FrameSkip = cmp.Or(a.FrameSkip, match.Protocol.FrameSkip)
 	return match
 }
 
-// Play scores the agent, and adds what is known and assumed about it to the result.
-func (a Agent) Play(ctx context.Context, match scoring.Match) (*eval.Result, error) {
-	result, err := a.Join(match).Run(ctx)
-	if err != nil {
-		return nil, err
+// Annotate adds what is known and assumed about the agent to a result of its model.
+func (a Agent) Annotate(result eval.Result) *eval.Result {
+	result.Assumptions, result.ModelSteps = a.Assumptions, a.Steps()
+	for _, warning := range a.Warnings {
+		if !slices.Contains(result.Warnings, warning) {
+			result.Warnings = append(slices.Clip(result.Warnings), warning)
+		}
 	}
-	result.Assumptions = a.Assumptions
-	result.Warnings = append(result.Warnings, a.Warnings...)
-	result.ModelSteps = a.Steps()
-	return result, nil
+	return &result
 }

@@ -13,14 +13,22 @@ import (
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/eval"
 	"github.com/breakout/breakout/internal/nn"
+	"github.com/breakout/breakout/internal/onnx"
 	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/progress"
 )
 
+// A Network is a model that can be asked about: one of ours, or an ONNX file's.
+type Network interface {
+	Game() string
+	Actions() int
+	SHA256() string
+}
+
 // Match is who plays what. Its Game may be empty if Model or ROM settles it.
 type Match struct {
 	eval.Options
-	Model    *agent.Model // nil plays at random
+	Model    Network // nil plays at random
 	Backend  string
 	Threads  int
 	Progress io.Writer
@@ -71,13 +79,18 @@ func (m Match) Open() (*ale.Emulator, error) {
 
 // Policies returns n copies of the match's policy.
 func (m Match) Policies(n int) ([]eval.Policy, error) {
-	policies := make([]eval.Policy, n)
-	if m.Model == nil {
-		return policies, nil
+	switch model := m.Model.(type) {
+	case *agent.Model:
+		return asPolicies(model.Policies(n, m.Backend))
+	case *onnx.Network:
+		return asPolicies(model.Policies(n))
 	}
-	greedy, err := m.Model.Policies(n, m.Backend)
-	for i, policy := range greedy {
-		policies[i] = policy
+	return make([]eval.Policy, n), nil
+}
+
+func asPolicies[P eval.Policy](own []P, err error) (policies []eval.Policy, _ error) {
+	for _, policy := range own {
+		policies = append(policies, policy)
 	}
 	return policies, err
 }
@@ -94,9 +107,11 @@ func (m Match) Run(ctx context.Context) (*eval.Result, error) {
 	}
 	meter := progress.New(m.Progress, 0)
 	defer meter.Clear()
-	m.OnProgress = func(p eval.Progress) {
-		if meter.Due() {
-			meter.Show(p.Share, fmt.Sprintf("%d of %d games, %d steps", p.Games, games, p.Steps))
+	if m.OnProgress == nil {
+		m.OnProgress = func(p eval.Progress) {
+			if meter.Due() {
+				meter.Show(p.Share, fmt.Sprintf("%d of %d games, %d steps", p.Games, games, p.Steps))
+			}
 		}
 	}
 	result, err := eval.Run(ctx, m.Options, policies...)

@@ -25,6 +25,7 @@ const (
 
 type evaluation struct {
 	evaluationState
+	model     *agent.Model
 	match     scoring.Match
 	testers   []tester
 	scores    []float64
@@ -67,7 +68,7 @@ func (r *run) evaluateIfDue() error {
 
 func (r *run) startEvaluation(s evaluationState, model *agent.Model) error {
 	games := r.config.EvalGames
-	e := &evaluation{evaluationState: s, match: r.match(model, games, evalSeed(r.config.Seed, s.Episode)), scores: make([]float64, games)}
+	e := &evaluation{evaluationState: s, model: model, match: r.match(model, games, evalSeed(r.config.Seed, s.Episode)), scores: make([]float64, games)}
 	policies, err := e.match.Policies(min(games, maxTesters))
 	for _, policy := range policies {
 		e.testers = append(e.testers, tester{policy: policy})
@@ -130,7 +131,7 @@ func (r *run) settleEvaluation() error {
 		std = 0 // of one game
 	}
 	if r.BestEval.Steps == 0 || mean >= r.BestEval.Score {
-		if err := r.dir.Write(rundir.BestFile, e.match.Model.Encode); err != nil {
+		if err := r.dir.Write(rundir.BestFile, e.model.Encode); err != nil {
 			return err
 		}
 		r.BestEval.Steps, r.BestEval.Score = e.At.Steps, mean
@@ -146,7 +147,7 @@ func (e *evaluation) save() (*evaluationState, error) {
 		return nil, nil
 	}
 	var model bytes.Buffer
-	err := e.match.Model.Encode(&model)
+	err := e.model.Encode(&model)
 	return &evaluationState{e.Episode, e.At, model.Bytes()}, err
 }
 

@@ -152,6 +152,17 @@ func (t *Table) Others(names []string) (places []int) {
 	return places
 }
 
+// Guard keeps a spreadsheet from taking a cell of text for a formula.
+func Guard(text string) string {
+	if strings.IndexAny(strings.TrimLeft(text, " "), "=+-@\t\r'") == 0 {
+		return "'" + text
+	}
+	return text
+}
+
+// Unguard undoes Guard.
+func Unguard(cell string) string { return strings.TrimPrefix(cell, "'") }
+
 // Text returns a cell, and whether there is such a column.
 func (r Row) Text(column string) (string, bool) {
 	i, ok := r.table.Column(column)
