@@ -73,11 +73,12 @@ test-race: setup test-packages
 	go test -race -short -timeout 1h -skip 'MatchGorgonia|PlantedErrors|AllocatesNothing' ./...
 
 # The installed emulator is for this processor. The tests that need one run if BREAKOUT_ALE_LIB names a build for Arm.
+# QEMU is too slow at floats for the test that learns a game.
 test-arm:
 	scripts/need-packages qemu-user-static g++-aarch64-linux-gnu
 	CGO_ENABLED=1 GOARCH=arm64 CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++ \
 		go test -short -timeout 1h -exec "qemu-aarch64-static -L /usr/aarch64-linux-gnu" \
-		$(if $(BREAKOUT_ALE_LIB),,-skip 'ThreadsAndTheTargetCache|ValuesAreThose|AllocatesNothing|^Example') ./internal/nn/fast/kernel ./internal/cell ./agent
+		-skip 'ItLearns$(if $(BREAKOUT_ALE_LIB),,|ThreadsAndTheTargetCache|ValuesAreThose|AllocatesNothing|^Example)' ./internal/nn/fast/kernel ./internal/cell ./agent
 
 test-slurm: setup
 	scripts/need-packages slurmctld slurmd slurm-client munge
@@ -93,11 +94,11 @@ figures: program
 
 peers: setup
 	scripts/need-conda $(TOOLS)/peers python=3.11 ale-py=0.9.0 stable-baselines3 pytorch-cpu gymnasium py-opencv tensorboard safetensors onnxruntime onnx
-	cp "$$(bin/breakout setup --json 2>/dev/null | $(PYTHON) -c 'import json; print(json.loads(input())["home"])')/roms/breakout.bin" \
-		$(TOOLS)/peers/lib/python3.11/site-packages/ale_py/roms/
+	cd "$$(bin/breakout setup --onnx --json | $(PYTHON) -c 'import json; print(json.loads(input())["home"])')/roms" && \
+		cp breakout.bin enduro.bin seaquest.bin ms_pacman.bin $(TOOLS)/peers/lib/python3.11/site-packages/ale_py/roms/
 
 bench: peers
-	go run ./peers/bench -breakout bin/breakout -python $(PYTHON) -run $(TOOLS)/bench-run $(ARGS)
+	go run ./peers/bench -breakout bin/breakout -python $(PYTHON) -runs $(TOOLS)/bench-runs $(ARGS)
 
 parity: peers
 	$(PYTHON) peers/parity.py bin/breakout

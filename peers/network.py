@@ -58,6 +58,10 @@ def bare_breakout(**variant: int) -> gymnasium.Env:
     return gymnasium.make("ALE/Breakout-v5", frameskip=1, repeat_action_probability=0, **variant)
 
 
-def breakout(noop_max: int) -> gymnasium.Env:
-    preprocessed = gymnasium.wrappers.AtariPreprocessing(bare_breakout(), noop_max=noop_max)
-    return gymnasium.wrappers.FrameStackObservation(preprocessed, 4)
+def gym_name(game: str) -> str:
+    return game.title().replace("_", "")
+
+
+def atari(game: str, noop_max: int) -> gymnasium.Env:
+    bare = gymnasium.make(f"ALE/{gym_name(game)}-v5", frameskip=1, repeat_action_probability=0)
+    return gymnasium.wrappers.FrameStackObservation(gymnasium.wrappers.AtariPreprocessing(bare, noop_max=noop_max), 4)

@@ -17,7 +17,7 @@ from stable_baselines3.common.atari_wrappers import MaxAndSkipEnv, WarpFrame
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from foreign import Export, exports
-from network import Network, bare_breakout, breakout
+from network import Network, atari, bare_breakout
 from score import play
 from strangers import Values, playable, unplayable
 
@@ -43,7 +43,7 @@ def report(passed: bool, finding: str) -> bool:
 
 
 def check_observations(steps: np.ndarray) -> bool:
-    env = breakout(noop_max=0)
+    env = atari("breakout", noop_max=0)
     worst = compared = 0
     for step in steps:
         if step["first"]:
@@ -181,7 +181,7 @@ def check_score(program: str, folder: Path) -> bool:
     games, path = 30, folder / "builtin.onnx"
     export_onnx(program, "builtin", path)
     ours = json.loads(run(program, "eval", "builtin", "--protocol", "dqn-2015", "--games", games, "--json"))["scores"]
-    theirs = play(str(path), "dqn-2015", games, seed=0)
+    theirs, _ = play(str(path), "dqn-2015", games, seed=0)
     error = np.sqrt((np.var(ours, ddof=1) + np.var(theirs, ddof=1)) / games)
     return report(
         abs(np.mean(ours) - np.mean(theirs)) < 2 * error,

@@ -21,7 +21,8 @@ PROTOCOLS = {
 FIRE = 1
 
 
-def play(path: str, protocol: str, games: int, seed: int) -> list[int]:
+def play(path: str, protocol: str, games: int, seed: int) -> tuple[list[int], int]:
+    """Returns the scores, and the steps that were played."""
     epsilon, sticky, noop_max, cap, auto_serve = PROTOCOLS[protocol]
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
@@ -35,7 +36,7 @@ def play(path: str, protocol: str, games: int, seed: int) -> list[int]:
     auto_serve &= "FIRE" in env.unwrapped.get_action_meanings()
     rng = np.random.default_rng(seed)
 
-    scores = []
+    scores, steps = [], 0
     for _ in range(games):
         frames, info = env.reset(seed=int(rng.integers(1 << 31)))
         score, lives, done = 0, info["lives"] + 1, False
@@ -48,10 +49,10 @@ def play(path: str, protocol: str, games: int, seed: int) -> list[int]:
                 action = int(network.run(None, {"frames": frames[None]})[0].argmax())
             lives = info["lives"]
             frames, reward, over, truncated, info = env.step(action)
-            score += int(reward)
+            score, steps = score + int(reward), steps + 1
             done = over or truncated
         scores.append(score)
-    return scores
+    return scores, steps
 
 
 if __name__ == "__main__":
@@ -61,6 +62,6 @@ if __name__ == "__main__":
     parser.add_argument("--games", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
     asked = parser.parse_args()
-    played = play(asked.model, asked.protocol, asked.games, asked.seed)
+    played, taken = play(asked.model, asked.protocol, asked.games, asked.seed)
     error = np.std(played, ddof=1) / np.sqrt(len(played)) if len(played) > 1 else None
-    print(json.dumps({"mean": np.mean(played), "standard_error": error, "scores": played}))
+    print(json.dumps({"mean": np.mean(played), "standard_error": error, "scores": played, "steps": taken}))

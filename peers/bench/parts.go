@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -21,6 +22,7 @@ type subject struct {
 	dir         *rundir.Dir
 	model       *agent.Model
 	play, noise []move
+	live        float64 // the share of its features that are
 }
 
 type move struct {
@@ -28,14 +30,13 @@ type move struct {
 	observation env.Observation
 }
 
-func prepare() *subject {
-	trainHalfWay()
-	s := &subject{dir: must(rundir.Open(*runDir))}
+func newSubject() *subject {
+	s := &subject{dir: must(rundir.Open(halfWay.dir()))}
 	s.model = must(agent.LoadModel(s.dir.File(rundir.ModelFile)))
 	emulator := must(ale.Open(s.model.Game()))
 	defer emulator.Close()
 	c := s.dir.Config
-	protocol := eval.Protocol{Epsilon: c.Epsilon(halfWay / c.EpisodeSteps), MaxNoopFrames: c.MaxNoopFrames, AutoServe: true}
+	protocol := eval.Protocol{Epsilon: c.Epsilon(halfWay.from / c.EpisodeSteps), MaxNoopFrames: c.MaxNoopFrames, AutoServe: true}
 	player, static := must(eval.NewPlayer(emulator, must(s.model.Policies(1, ""))[0], protocol)), rand.NewChaCha8([32]byte{})
 	for len(s.play) < 2*c.BufferSize+200 {
 		if !player.Env().Playing() {
@@ -49,42 +50,46 @@ func prepare() *subject {
 	return s
 }
 
-func (s *subject) measure(r results) {
+// measure times the Go API.
+func (s *subject) measure(t *table, torch, sb3 measured) {
 	period := s.dir.Config.TargetPeriodSteps / s.dir.Config.UpdatePeriodSteps
-	ms, live := s.update(backends.Fast, threads, s.play, period)
-	r.add("update", ms)
-	r.add("live", live)
-	ms, _ = s.update(backends.Fast, 1, s.play, period)
-	r.add("update alone", ms)
-	ms, _ = s.update(backends.Fast, threads, s.noise, period)
-	r.add("noise", ms)
-	ms, _ = s.update(backends.Gorgonia, threads, s.play, 3)
-	r.add("gorgonia", ms)
+	dense := peers{torchName: torch["update"], sb3Name: sb3["update"]}
+	var ms float64
+	ms, s.live = s.update(backends.Fast, s.play, period)
+	t.add("Go: one update", milliseconds, ms, dense)
+	ms, _ = s.update(backends.Fast, s.noise, period/5)
+	t.add("Go: one update on frames of noise", milliseconds, ms, peers{torchName: torch["noise"]})
+	ms, _ = s.update(backends.Gorgonia, s.play, 20)
+	t.add("Go: one update on `gorgonia`", milliseconds, ms, dense)
 
 	policy := must(s.model.Policies(1, ""))[0]
 	start := time.Now()
 	for i := range s.play {
 		policy.Best(&s.play[i].observation)
 	}
-	r.add("action", 1000*time.Since(start).Seconds()/float64(len(s.play)))
+	t.add("Go: one action", milliseconds, 1000*time.Since(start).Seconds()/float64(len(s.play)), peers{torchName: torch["action"], sb3Name: sb3["action"]})
+}
 
-	start = time.Now()
-	result := must(eval.Run(context.Background(), eval.Options{Protocol: must(eval.Named("paper"))}, must(s.model.Policies(threads, ""))...))
-	r.add("eval", float64(result.Steps)/time.Since(start).Seconds())
-	r.add("score", result.Mean)
-	r.add("emulator", s.bareEmulator())
+func (s *subject) evaluate() (stepsPerSecond float64) {
+	start := time.Now()
+	result := must(eval.Run(context.Background(), eval.Options{Protocol: must(eval.Named("nature"))}, must(s.model.Policies(threads, ""))...))
+	return float64(result.Steps) / time.Since(start).Seconds()
 }
 
 // update refills the buffer from moves, and gives the mean time of the updates that follow. A whole
 // target period of them includes filling the cache. The step size is next to nothing, so that the
 // network stays as healthy on noise as it is.
-func (s *subject) update(backend string, threads int, moves []move, updates int) (ms, live float64) {
+func (s *subject) update(backend string, moves []move, updates int) (ms, live float64) {
 	settings := s.dir.Config.Settings
 	settings.Backend = backend
 	settings.LearningRate = 1e-12
 	a := must(agent.New(s.model.Game(), s.model.Actions(), settings, threads))
 	defer a.Close()
-	check(s.dir.ReadCheckpoint(new(any), s.dir.Config.MaxCheckpointBytes(s.model.Actions()), a.ReadState))
+	check(s.dir.ReadCheckpoint(new(any), s.dir.Config.MaxCheckpointBytes(s.model.Actions()), func(body io.Reader) error {
+		err := a.ReadState(body)
+		must(io.Copy(io.Discard, body)) // the games
+		return err
+	}))
 	var stats agent.Stats
 	var start time.Time
 	for steps := 0; stats.Updates < updates; moves = moves[1:] {
@@ -105,9 +110,9 @@ func (s *subject) update(backend string, threads int, moves []move, updates int)
 }
 
 // bareEmulator is the steps a second of emulators that do nothing but run frames.
-func (s *subject) bareEmulator() (total float64) {
+func (s *subject) bareEmulator(threads int) (total float64) {
 	var group sync.WaitGroup
-	var rates [threads]float64
+	rates := make([]float64, threads)
 	for i := range rates {
 		emulator := must(ale.Open(s.model.Game()))
 		defer emulator.Close()
@@ -124,5 +129,5 @@ func (s *subject) bareEmulator() (total float64) {
 		})
 	}
 	group.Wait()
-	return floats.Sum(rates[:])
+	return floats.Sum(rates)
 }
