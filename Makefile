@@ -95,7 +95,7 @@ figures: program
 peers: setup
 	scripts/need-conda $(TOOLS)/peers python=3.11 ale-py=0.9.0 stable-baselines3 pytorch-cpu gymnasium py-opencv tensorboard safetensors onnxruntime onnx
 	cd "$$(bin/breakout setup --onnx --json | $(PYTHON) -c 'import json; print(json.loads(input())["home"])')/roms" && \
-		cp breakout.bin enduro.bin seaquest.bin ms_pacman.bin $(TOOLS)/peers/lib/python3.11/site-packages/ale_py/roms/
+		cp breakout.bin enduro.bin seaquest.bin alien.bin $(TOOLS)/peers/lib/python3.11/site-packages/ale_py/roms/
 
 bench: peers
 	go run ./peers/bench -breakout bin/breakout -python $(PYTHON) -runs $(TOOLS)/bench-runs $(ARGS)

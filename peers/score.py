@@ -28,7 +28,8 @@ def play(path: str, protocol: str, games: int, seed: int) -> tuple[list[int], in
     options.intra_op_num_threads = 1
     network = onnxruntime.InferenceSession(path, options)
     metadata = network.get_modelmeta().custom_metadata_map
-    game, frame_skip = metadata["game"].title().replace("_", ""), int(metadata.get("frame_skip", 4))
+    game = metadata["game"].title().replace("_", "")
+    frame_skip = int(metadata.get("frame_skip", "4").replace("unknown", "4"))
     env = gymnasium.make(
         f"ALE/{game}-v5", frameskip=1, repeat_action_probability=sticky, max_num_frames_per_episode=cap
     )

@@ -24,7 +24,7 @@ var (
 	algorithm = stage{"algorithm-1", "--preset algorithm-1", 20_000, 6000}
 	strong    = stage{"strong", "--preset strong", 10_000, 20_000}
 	skilled   = stage{"skilled", "--preset strong --init builtin --epsilon-start 0.01 --learning-rate 2e-5 --warmup-steps 20000", 30_000, 30_000}
-	busy      = []stage{onGame("enduro"), onGame("seaquest"), onGame("ms_pacman")}
+	busy      = []stage{onGame("enduro"), onGame("seaquest"), onGame("alien")}
 	stages    = append([]stage{early, halfWay, byGames, algorithm, strong, skilled}, busy...)
 )
 
