@@ -85,6 +85,10 @@ func lay[T uint8 | float32](in input, tensor []T, frames [][]byte, brightness *[
 		if in.channelsLast {
 			to, stride = tensor[i:], in.frames
 		}
+		if greys, plain := any(to).([]uint8); plain && stride == 1 {
+			copy(greys, frame)
+			continue
+		}
 		for pixel, grey := range frame {
 			to[pixel*stride] = brightness[grey]
 		}

@@ -15,8 +15,10 @@ func (b *Backend) Apply(step nn.Step) {
 	encoder, head := tensors[:encoderTensors], tensors[encoderTensors:]
 	clear(b.gradient)
 	for _, shard := range b.shards {
-		for i, t := range tensors {
-			vecf32.Add(t.Of(b.gradient), floats(shard.learner.gradients[i]))
+		for _, learner := range shard.learners {
+			for i, t := range tensors {
+				vecf32.Add(t.Of(b.gradient), floats(learner.gradients[i]))
+			}
 		}
 	}
 

@@ -99,7 +99,7 @@ type shard struct {
 	backend              *Backend
 	learnt, next, target valuer
 	states               []*env.Observation
-	learner              *network
+	learners             []*network // one for each half of the states, so that two threads can share them
 }
 
 // NewShard implements nn.Backend.
@@ -122,11 +122,16 @@ func (s *shard) Forward(batch *nn.Batch) {
 
 // Backward goes forward again first, since Gorgonia cannot stop a graph half way.
 func (s *shard) Backward(dOutputs []float32) {
-	if s.learner == nil || len(s.learner.dOutputs) != len(dOutputs) {
-		s.learner = newNetwork(s.backend.shape, s.backend.parts[nn.Online], len(s.states), true)
+	halves := slices.Collect(slices.Chunk(s.states, (len(s.states)+1)/2))
+	rows := slices.Collect(slices.Chunk(dOutputs, len(halves[0])*s.backend.shape.Outputs()))
+	s.learners = append(s.learners, nil, nil)[:len(halves)]
+	for i, half := range halves {
+		if s.learners[i] == nil || len(s.learners[i].dOutputs) != len(rows[i]) {
+			s.learners[i] = newNetwork(s.backend.shape, s.backend.parts[nn.Online], len(half), true)
+		}
+		copy(s.learners[i].dOutputs, rows[i])
 	}
-	copy(s.learner.dOutputs, dOutputs)
-	s.learner.run(s.states)
+	s.backend.pool.Run(len(halves), func(i int) { s.learners[i].run(halves[i]) })
 }
 
 // SyncTarget implements nn.Backend.
