@@ -67,12 +67,14 @@ func (g *onnxGraph) readOut(shape nn.Shape) {
 	head := shape.NewHead()
 	distribution, ok := head.(nn.Distribution)
 	if !ok {
-		g.linearMap("values", shape.Actions, head.Outputs(), head.Value)
+		g.linearMap("values", shape.Actions, head.Outputs(), head.Values)
 		return
 	}
 	returns := distribution.Returns()
-	g.linearMap("logits", shape.Actions*len(returns), head.Outputs(), func(outputs []float32, row int) float32 {
-		return distribution.Logit(outputs, row/len(returns), row%len(returns))
+	g.linearMap("logits", shape.Actions*len(returns), head.Outputs(), func(outputs, logits []float32) {
+		for action := range shape.Actions {
+			copy(logits[action*len(returns):], distribution.Logits(outputs, action))
+		}
 	})
 	g.reshape(-1, shape.Actions, len(returns))
 	g.then("Softmax", nil, intAttribute("axis", 2))
@@ -80,12 +82,13 @@ func (g *onnxGraph) readOut(shape nn.Shape) {
 }
 
 // linearMap adds the matrix of a linear function, which is made of its answers to each input alone.
-func (g *onnxGraph) linearMap(name string, rows, columns int, function func(inputs []float32, row int) float32) {
-	matrix, alone := make([]float32, rows*columns), make([]float32, columns)
+func (g *onnxGraph) linearMap(name string, rows, columns int, function func(inputs, answers []float32)) {
+	matrix, alone, answers := make([]float32, rows*columns), make([]float32, columns), make([]float32, rows)
 	for column := range columns {
 		alone[column] = 1
-		for row := range rows {
-			matrix[row*columns+column] = function(alone, row)
+		function(alone, answers)
+		for row, answer := range answers {
+			matrix[row*columns+column] = answer
 		}
 		alone[column] = 0
 	}

@@ -30,53 +30,89 @@ func (categorical) Returns() []float32 {
 	return returns
 }
 
-func (h categorical) Logit(outputs []float32, action, atom int) float32 {
-	var sum float32
-	for other := range h.actions {
-		sum += outputs[other*atoms+atom]
+// meanAdvantages is mean(A), which all of a state's actions share.
+func (h categorical) meanAdvantages(outputs []float32) (mean [atoms]float32) {
+	for action := range h.actions {
+		for atom, advantage := range (*[atoms]float32)(outputs[action*atoms:]) {
+			mean[atom] += advantage
+		}
 	}
-	return outputs[h.actions*atoms+atom] + (outputs[action*atoms+atom] - sum/float32(h.actions))
+	for atom := range mean {
+		mean[atom] /= float32(h.actions)
+	}
+	return mean
 }
 
-// probabilities also gives their logarithms, which stay finite where a probability rounds to zero.
-func (h categorical) probabilities(outputs []float32, action int) (probability, logProbability [atoms]float64) {
-	largest := math.Inf(-1)
-	for atom := range logProbability {
-		logProbability[atom] = float64(h.Logit(outputs, action, atom))
-		largest = max(largest, logProbability[atom])
+func (h categorical) logits(outputs []float32, meanAdvantages *[atoms]float32, action int) (logits [atoms]float32) {
+	advantages, values := (*[atoms]float32)(outputs[action*atoms:]), (*[atoms]float32)(outputs[h.actions*atoms:])
+	for atom := range logits {
+		logits[atom] = values[atom] + (advantages[atom] - meanAdvantages[atom])
+	}
+	return logits
+}
+
+func (h categorical) logitsOf(outputs []float32, action int) [atoms]float32 {
+	mean := h.meanAdvantages(outputs)
+	return h.logits(outputs, &mean, action)
+}
+
+func (h categorical) Logits(outputs []float32, action int) []float32 {
+	logits := h.logitsOf(outputs, action)
+	return logits[:]
+}
+
+// softmax also gives the logarithm of its divisor. A logit less that is the logarithm of its probability,
+// and stays finite where the probability rounds to zero.
+func softmax(logits [atoms]float32) (probabilities [atoms]float64, logSum float64) {
+	largest := logits[0]
+	for _, logit := range &logits {
+		if logit > largest { // max would spend time on NaN, which shows in the sum anyway
+			largest = logit
+		}
 	}
 	var sum float64
-	for atom := range probability {
-		probability[atom] = math.Exp(logProbability[atom] - largest)
-		sum += probability[atom]
+	for atom, logit := range &logits {
+		probabilities[atom] = math.Exp(float64(logit) - float64(largest))
+		sum += probabilities[atom]
 	}
-	logSum := largest + math.Log(sum)
-	for atom := range probability {
-		probability[atom] /= sum
-		logProbability[atom] -= logSum
+	for atom := range probabilities {
+		probabilities[atom] /= sum
 	}
-	return probability, logProbability
+	return probabilities, float64(largest) + math.Log(sum)
 }
 
-func (h categorical) Value(outputs []float32, action int) float32 {
-	probabilities, _ := h.probabilities(outputs, action)
+func meanReturn(logits [atoms]float32) float32 {
+	probabilities, _ := softmax(logits)
 	var mean float64
-	for atom, probability := range probabilities {
+	for atom, probability := range &probabilities {
 		mean += probability * atomAt(atom)
 	}
 	return float32(mean)
 }
 
+func (h categorical) Value(outputs []float32, action int) float32 {
+	return meanReturn(h.logitsOf(outputs, action))
+}
+
+func (h categorical) Values(outputs, q []float32) {
+	mean := h.meanAdvantages(outputs)
+	for action := range q {
+		q[action] = meanReturn(h.logits(outputs, &mean, action))
+	}
+}
+
 // Loss is the Kullback–Leibler divergence from the target's distribution.
 func (h categorical) Loss(outputs []float32, td TDTarget, gradient []float32) (loss float64) {
-	probability, logProbability := h.probabilities(outputs, td.Action)
+	logits := h.logitsOf(outputs, td.Action)
+	probability, logSum := softmax(logits)
 	for atom, wanted := range h.target(td) {
 		if wanted > 0 {
-			loss += wanted * (math.Log(wanted) - logProbability[atom])
+			loss += wanted * (math.Log(wanted) - (float64(logits[atom]) - logSum))
 		}
 		byLogit := float32((probability[atom] - wanted) / float64(td.BatchSize))
+		byMean := byLogit / float32(h.actions)
 		for action := range h.actions {
-			gradient[action*atoms+atom] -= byLogit / float32(h.actions)
+			gradient[action*atoms+atom] -= byMean
 		}
 		gradient[td.Action*atoms+atom] += byLogit
 		gradient[h.actions*atoms+atom] += byLogit
@@ -102,7 +138,7 @@ func (h categorical) target(td TDTarget) (wanted [atoms]float64) {
 		share(reward, 1)
 		return wanted
 	}
-	next, _ := h.probabilities(td.Next, td.NextAction)
+	next, _ := softmax(h.logitsOf(td.Next, td.NextAction))
 	for atom, probability := range next {
 		share(reward+float64(td.Discount)*atomAt(atom), probability)
 	}

@@ -19,6 +19,12 @@ func (h duelling) Value(outputs []float32, action int) float32 {
 	return value + (advantages[action] - sum/float32(h.actions))
 }
 
+func (h duelling) Values(outputs, q []float32) {
+	for action := range q {
+		q[action] = h.Value(outputs, action)
+	}
+}
+
 func (h duelling) Loss(outputs []float32, td TDTarget, gradient []float32) float64 {
 	loss, byQ := temporalDifference(h, outputs, td)
 	for action := range h.actions {

@@ -12,6 +12,8 @@ type Head interface {
 	Outputs() int
 	// Value is an action's Q-value, given a state's outputs.
 	Value(outputs []float32, action int) float32
+	// Values sets q to every action's Value.
+	Values(outputs, q []float32)
 	// Loss returns one sample's loss. To gradient, which starts at zero, it adds the gradient of the
 	// batch's mean loss by each output.
 	Loss(outputs []float32, td TDTarget, gradient []float32) float64
@@ -21,7 +23,7 @@ type Head interface {
 // in the outputs, as the values of any other head must be. An ONNX file is built on that.
 type Distribution interface {
 	Returns() []float32
-	Logit(outputs []float32, action, atom int) float32
+	Logits(outputs []float32, action int) []float32
 }
 
 // Heads makes each head, by its name in settings and model files.
@@ -50,8 +52,8 @@ type TDTarget struct {
 
 // Greedy sets q to each action's Q-value, and returns the action with the highest, the first of equals.
 func Greedy(head Head, outputs, q []float32) (best int) {
+	head.Values(outputs, q)
 	for action := range q {
-		q[action] = head.Value(outputs, action)
 		if q[action] > q[best] {
 			best = action
 		}

@@ -16,6 +16,23 @@ func TestDuellingValuesAreTheValuePlusCentredAdvantages(t *testing.T) {
 	}
 }
 
+func TestEveryHeadValuesItsActionsAlikeTogetherAndAlone(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	for _, name := range HeadNames() {
+		head, q := Heads[name](5), make([]float32, 5)
+		outputs := make([]float32, head.Outputs())
+		for i := range outputs {
+			outputs[i] = float32(rng.NormFloat64())
+		}
+		head.Values(outputs, q)
+		for action, together := range q {
+			if alone := head.Value(outputs, action); together != alone {
+				t.Errorf("%s: action %d is worth %v, and %v alone", name, action, together, alone)
+			}
+		}
+	}
+}
+
 func TestEveryHeadsGradientMatchesFiniteDifferences(t *testing.T) {
 	const actions, nudge = 5, 1e-2
 	rng := rand.New(rand.NewPCG(1, 1))

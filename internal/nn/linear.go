@@ -13,6 +13,8 @@ func (h linear) Outputs() int { return h.actions }
 
 func (linear) Value(outputs []float32, action int) float32 { return outputs[action] }
 
+func (linear) Values(outputs, q []float32) { copy(q, outputs) }
+
 func (h linear) Loss(outputs []float32, td TDTarget, gradient []float32) float64 {
 	loss, byQ := temporalDifference(h, outputs, td)
 	gradient[td.Action] += byQ
