@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/replay"
 	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/random"
@@ -26,8 +27,9 @@ type Actor struct {
 }
 
 type actorCounters struct {
-	Steps   int
-	Explore random.Stream
+	Steps      int
+	QuietSteps int `json:",omitempty"` // since the last reward, in this life
+	Explore    random.Stream
 }
 
 type window struct{ oldest, end int }
@@ -57,16 +59,21 @@ func (a *Actor) Begin(observation *env.Observation) {
 	a.storeLock.Lock()
 	defer a.storeLock.Unlock()
 	a.store.Begin(newest(observation))
+	a.counters.QuietSteps = 0
 }
 
 func newest(observation *env.Observation) *env.Frame { return &observation[len(observation)-1] }
 
-// Act chooses a random action with probability epsilon, and otherwise the best one.
+// Act chooses a random action with probability epsilon, and otherwise the best one, or one that is drawn
+// at the settings' Temperature.
 func (a *Actor) Act(observation *env.Observation, epsilon float64) int {
 	if a.counters.Explore.Float64() < epsilon {
 		return a.counters.Explore.IntN(a.agent.shape.Actions)
 	}
-	action, _ := a.policy.Best(observation)
+	action, q := a.policy.Best(observation)
+	if s := &a.agent.settings; s.Temperature > 0 {
+		return nn.Temperature(s.Temperature).Risen(a.counters.QuietSteps, s.TemperatureRiseSteps).Draw(q, a.counters.Explore.Float64())
+	}
 	return action
 }
 
@@ -93,5 +100,9 @@ func (a *Actor) Observe(step env.Step, next *env.Observation) error {
 	defer a.storeLock.Unlock()
 	a.store.Add(step.Action, int8(reward), step.LifeLost || step.GameOver, newest(next))
 	a.counters.Steps++
+	a.counters.QuietSteps++
+	if step.Reward != 0 {
+		a.counters.QuietSteps = 0
+	}
 	return nil
 }

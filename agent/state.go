@@ -108,7 +108,7 @@ func (a *Agent) readHeader(r io.Reader) (header stateHeader, err error) {
 	fits := len(header.Actors) == len(a.actors) && c.Sample.Source != nil
 	for _, actor := range header.Actors {
 		steps += actor.Steps
-		fits = fits && actor.Steps >= 0 && actor.Explore.Source != nil
+		fits = fits && min(actor.Steps, actor.QuietSteps) >= 0 && actor.Explore.Source != nil
 	}
 	switch {
 	case header.Version < 1 || header.Version > stateVersion:

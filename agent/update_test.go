@@ -104,6 +104,77 @@ func TestTheActionGapLowersTheTargetOfAllButTheBestAction(t *testing.T) {
 	}
 }
 
+// The reference is equation (7) of Vieillard et al. (2020), term by term.
+func TestAGapTemperatureGivesMunchausensTargetOfTheScaledReward(t *testing.T) {
+	const alpha, tau, gamma, rewardScale = 0.9, 0.7, 0.5, 0.25
+	logPolicy := func(p float64, action int) float64 {
+		q := []float64{p, 3 * p, 2 * p}
+		return q[action]/tau - math.Log(math.Exp(q[0]/tau)+math.Exp(q[1]/tau)+math.Exp(q[2]/tau))
+	}
+	softValue := func(p float64) (sum float64) {
+		for action, q := range []float64{p, 3 * p, 2 * p} {
+			sum += math.Exp(logPolicy(p, action)) * (q - tau*logPolicy(p, action))
+		}
+		return sum
+	}
+	s := DefaultSettings()
+	s.Target, s.Loss, s.Gamma, s.BatchSize, s.ActionGap, s.GapTemperature, s.RewardScale = "max", "squared", gamma, 3, alpha, tau, rewardScale
+	backend := &byFrame{}
+	a := withBackend(t, s, backend)
+	ring := a.buffer[0]
+	ring.Begin(&env.Frame{1})
+	ring.Add(1, 1, false, &env.Frame{2})
+	ring.Add(0, 0, false, &env.Frame{0})
+	ring.Add(2, 1, true, &env.Frame{})
+	a.counters.Drawn = []int{0, 1, 2}
+	a.computeGradient()
+	for i, want := range []float64{
+		rewardScale + alpha*tau*logPolicy(1, 1) + gamma*softValue(2),
+		alpha*-1 + gamma*softValue(0), // the bonus is clipped
+		rewardScale + alpha*tau*logPolicy(0, 2),
+	} {
+		if got := -3 * backend.dq[3*i+a.shards[0].Actions[i]]; math.Abs(float64(got)-want) > 1e-5 {
+			t.Errorf("step %d has the target %g, want %g", i, got, want)
+		}
+	}
+}
+
+// favouring values the second of three actions 1 above the others.
+type favouring struct{}
+
+func (favouring) Outputs(_ *env.Observation, outputs []float32) { copy(outputs, []float32{0, 1, 0}) }
+
+func TestTheTemperatureOfPlayRisesUntilARewardOrANewLife(t *testing.T) {
+	s := DefaultSettings()
+	s.Temperature, s.TemperatureRiseSteps = 0.1, 1
+	a := withBackend(t, s, nil)
+	a.actors[0].policy.actor = favouring{}
+	observation := new(env.Observation)
+	check := func(when string, temperature float64) {
+		const draws = 4000
+		best := 0
+		for range draws {
+			best += a.Act(observation, 0) % 2
+		}
+		if want := 1 / (1 + 2*math.Exp(-1/temperature)); math.Abs(float64(best)/draws-want) > 0.025 {
+			t.Errorf("%s, the best action is drawn %d times in %d, want a share of %.3f", when, best, draws, want)
+		}
+	}
+	observe := func(times int, step env.Step) {
+		for range times {
+			testkit.Check(t, a.Observe(step, observation))
+		}
+	}
+	a.Begin(observation)
+	observe(9, env.Step{})
+	check("after nine quiet steps", 1)
+	observe(1, env.Step{Reward: 1})
+	check("after a reward", 0.1)
+	observe(9, env.Step{})
+	a.Begin(observation)
+	check("in a new life", 0.1)
+}
+
 func TestStepsThatAreDrawnOftenWeighLessAndGetTheirLossAsPriority(t *testing.T) {
 	s := DefaultSettings()
 	s.Loss, s.BatchSize, s.PriorityExponent, s.PriorityCorrection = "squared", 2, 1, 0.5

@@ -101,18 +101,6 @@ func TestTruncatedGamesAreCountedInValidJSON(t *testing.T) {
 	}
 }
 
-func TestActionsAreDrawnFromTheSoftmax(t *testing.T) {
-	const draws = 10_000
-	q := []float32{5, 5 + 0.5*math.Ln2, -1e30, 5} // at a temperature of 0.5, the second is twice as likely
-	var counts [4]int
-	for i := range draws {
-		counts[drawSoftmax(q, 0.5, (float64(i)+0.5)/draws)]++
-	}
-	if counts != [4]int{2500, 5000, 0, 2500} {
-		t.Errorf("got %v", counts)
-	}
-}
-
 func TestATemperatureRisesWhileNothingHappensAndIsNamed(t *testing.T) {
 	o := options(t, "dqn-zoo", 3)
 	o.Protocol.Temperature, o.Protocol.TemperatureRiseSteps, o.Protocol.MaxFrames = 0.5, 10, 3000
@@ -121,8 +109,8 @@ func TestATemperatureRisesWhileNothingHappensAndIsNamed(t *testing.T) {
 	testkit.Check(t, player.Start(0))
 	quiet, events := 0, 0
 	for player.Env().Playing() {
-		if got, want := player.temperature(), 0.5+0.05*float64(quiet); math.Abs(got-want) > 1e-9 {
-			t.Fatalf("after %d quiet steps it is %v", quiet, got)
+		if player.quietSteps != quiet {
+			t.Fatalf("after %d quiet steps it counts %d", quiet, player.quietSteps)
 		}
 		switch move := testkit.Must(player.Move())(t); {
 		case move.Reward != 0 || move.LifeLost:

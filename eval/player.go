@@ -1,10 +1,8 @@
 package eval
 
 import (
-	"math"
-	"slices"
-
 	"github.com/breakout/breakout/env"
+	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/sys/errkind"
 	"github.com/breakout/breakout/internal/sys/random"
 )
@@ -118,7 +116,7 @@ func (p *Player) Move() (move Move, err error) {
 		if move.Q == nil {
 			return move, errkind.Errorf(ErrProtocol, "a temperature needs the actions' values, and the policy gives none: set it to 0")
 		}
-		action = drawSoftmax(move.Q, p.temperature(), p.explore.Float64())
+		action = nn.Temperature(p.protocol.Temperature).Risen(p.quietSteps, p.protocol.TemperatureRiseSteps).Draw(move.Q, p.explore.Float64())
 	}
 	if p.Steer != nil {
 		action = p.Steer(action)
@@ -137,28 +135,4 @@ func (p *Player) choose() (action int, q []float32, err error) {
 	}
 	action, q = p.Policy.Best(p.env.Observation())
 	return action, q, nil
-}
-
-func (p *Player) temperature() float64 {
-	if p.protocol.TemperatureRiseSteps == 0 {
-		return p.protocol.Temperature
-	}
-	return p.protocol.Temperature * (1 + float64(p.quietSteps)/float64(p.protocol.TemperatureRiseSteps))
-}
-
-// drawSoftmax turns a uniform draw from [0, 1) into an action with probability softmax(q / temperature).
-func drawSoftmax(q []float32, temperature, uniform float64) int {
-	best := slices.Max(q)
-	weight := func(value float32) float64 { return math.Exp(float64(value-best) / temperature) }
-	total := 0.0
-	for _, value := range q {
-		total += weight(value)
-	}
-	rest := uniform * total
-	for action, value := range q {
-		if rest -= weight(value); rest < 0 {
-			return action
-		}
-	}
-	return max(slices.Index(q, best), 0) // rounding left a remainder, or the values are not numbers
 }

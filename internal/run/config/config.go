@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/breakout/breakout/agent"
@@ -32,12 +31,16 @@ type Config struct {
 	Patience        int     `key:"patience" min:"0" help:"stop after this many episodes with no new best mean; 0 never does"`
 
 	Sticky        float64 `key:"sticky" min:"0" below:"1" help:"probability in training that a frame repeats the action before"`
+	NoiseSpread   float64 `key:"noise_spread" min:"0" max:"1" help:"from the first emulator to the last, sticky and epsilon_end run from this share less to this share more"`
 	MaxNoopFrames int     `key:"max_noop_frames" min:"0" max:"1000" help:"a training game starts with 1 to this many no-op frames"`
 	MaxGameFrames int     `key:"max_game_frames" min:"1" max:"1000000000" help:"a training game is truncated at this frame"`
 	Serve         string  `key:"serve" oneof:"auto agent" help:"who presses FIRE to start a life in training"`
 
 	RetryShare  float64 `key:"retry_share" min:"0" below:"1" help:"share of the steps that retry from a saved moment shortly before a lost life"`
 	RetryFrames int     `key:"retry_frames" min:"0" help:"a retry is truncated at this frame; 0 means max_game_frames"`
+
+	LateRetryShare  float64 `key:"late_retry_share" min:"0" below:"1" help:"share of the steps that play on from a saved moment late in one of the agent's games"`
+	LateRetryFrames int     `key:"late_retry_frames" min:"0" help:"a late retry is truncated at this frame; 0 means max_game_frames"`
 
 	TestProtocol string `key:"test_protocol" help:"protocol of the final test"`
 	TestGames    int    `key:"test_games" min:"1" max:"100000" help:"games in the final test"`
@@ -180,44 +183,21 @@ func (c Config) check() error {
 		return fmt.Errorf("max_game_frames is %d, so a game could end before its first step: make it more than max_noop_frames + %d",
 			c.MaxGameFrames, serveFrames)
 	}
-	if shortest := RetryNoopFrames + serveFrames; c.RetryShare > 0 && cmp.Or(c.RetryFrames, c.MaxGameFrames) <= shortest {
+	const shortest = RetryNoopFrames + serveFrames
+	if c.RetryShare > 0 && cmp.Or(c.RetryFrames, c.MaxGameFrames) <= shortest {
 		return fmt.Errorf("a retry could end before its first step: make retry_frames more than %d", shortest)
+	}
+	if c.LateRetryShare > 0 && cmp.Or(c.LateRetryFrames, c.MaxGameFrames) <= shortest {
+		return fmt.Errorf("a late retry could end before its first step: make late_retry_frames more than %d", shortest)
+	}
+	if c.RetryShare+c.LateRetryShare >= 1 {
+		return fmt.Errorf("retry_share is %v and late_retry_share is %v, which leaves no steps for games: make them add up to less than 1", c.RetryShare, c.LateRetryShare)
+	}
+	if most := c.StickyOf(c.Emulators - 1); most >= 1 {
+		return fmt.Errorf("noise_spread raises the last emulator's sticky to %.3g, so that it could never act: lower one of the two", most)
 	}
 	if c.EpisodeSteps == 0 && c.Emulators > 1 {
 		return fmt.Errorf("episode_steps 0 makes an episode one whole game, and %d emulators play several at once: set emulators to 1, or give an episode a number of steps", c.Emulators)
 	}
 	return c.Validate()
-}
-
-// ShareDone is how much of the way to the episode cap a run has come.
-func (c Config) ShareDone(steps, episodes int) float64 {
-	if c.EpisodeSteps > 0 {
-		return float64(steps) / float64(c.Episodes*c.EpisodeSteps)
-	}
-	return float64(episodes) / float64(c.Episodes)
-}
-
-// Epsilon is ε in an episode, counted from 0.
-func (c Config) Epsilon(episode int) float64 {
-	last := cmp.Or(c.EpsilonEpisodes, c.Episodes) - 1
-	switch {
-	case episode <= 0:
-		return c.EpsilonStart
-	case episode >= last:
-		return c.EpsilonEnd
-	}
-	return c.EpsilonStart * math.Pow(c.EpsilonEnd/c.EpsilonStart, float64(episode)/float64(last))
-}
-
-// DecayShare is the share of the weight decay in an episode, counted from 0.
-func (c Config) DecayShare(episode int) float64 {
-	if c.DecaySpan == 0 {
-		return 1
-	}
-	return max(0, 1-float64(episode)/(c.DecaySpan*float64(c.Episodes)))
-}
-
-// LearningRateShare is the share of the learning rate in an episode, counted from 0.
-func (c Config) LearningRateShare(episode int) float64 {
-	return 1 - (1-c.FinalRateShare)*float64(episode)/float64(max(c.Episodes-1, 1))
 }

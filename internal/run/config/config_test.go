@@ -43,29 +43,33 @@ func TestLooseFilesGiveTheCleanConfig(t *testing.T) {
 
 func TestBadSettingsAreRefusedByName(t *testing.T) {
 	for text, words := range map[string][]string{
-		"buffer_size = 2.5":                   {"buffer_size", "whole number"},
-		"buffer_size = -1":                    {"buffer_size", "at least 2"},
-		"buffer_size = 1e30":                  {"buffer_size", "too large"},
-		"bufer_size = 3000":                   {"bufer_size", "did you mean buffer_size"},
-		"gamma = nan":                         {"gamma", "not a number"},
-		"gamma = '0,99'":                      {"gamma", "decimal point"},
-		"sticky = 7":                          {"sticky", "below 1"},
-		"warmup_steps = '2.000'":              {"warmup_steps", "2 or 2000"},
-		"\nbuffer_size = 2.500 # N":           {"buffer_size", "2.5 or 2500"},
-		"learning_starts = 5":                 {"did you mean warmup_steps"},
-		"game = 'carnival'":                   {"negative rewards"},
-		"seed = true":                         {"seed", "not a number"},
-		"seed = 1\nSEED = 2":                  {"seed", "twice"},
-		"[train]\nseed = 1":                   {"train", "[section]"},
-		"\nhead = linear":                     {"line 2", `"text"`},
-		"game = 'brakeout'":                   {"did you mean breakout"},
-		"game = 'pong'":                       {"negative rewards", "--head linear"},
-		"preset = 'best'":                     {"preset", "appendix-f"},
-		"return_steps = 5\nbuffer_size = 5":   {"more than return_steps"},
-		"format = 2":                          {"upgrade"},
-		"target_period_steps = 2001":          {"multiple of update_period_steps"},
-		"retry_share = 0.5\nretry_frames = 3": {"retry_frames", "first step"},
-		"max_game_frames = 20":                {"max_game_frames", "first step"},
+		"buffer_size = 2.5":                             {"buffer_size", "whole number"},
+		"buffer_size = -1":                              {"buffer_size", "at least 2"},
+		"buffer_size = 1e30":                            {"buffer_size", "too large"},
+		"bufer_size = 3000":                             {"bufer_size", "did you mean buffer_size"},
+		"gamma = nan":                                   {"gamma", "not a number"},
+		"gamma = '0,99'":                                {"gamma", "decimal point"},
+		"sticky = 7":                                    {"sticky", "below 1"},
+		"warmup_steps = '2.000'":                        {"warmup_steps", "2 or 2000"},
+		"\nbuffer_size = 2.500 # N":                     {"buffer_size", "2.5 or 2500"},
+		"learning_starts = 5":                           {"did you mean warmup_steps"},
+		"game = 'carnival'":                             {"negative rewards"},
+		"seed = true":                                   {"seed", "not a number"},
+		"seed = 1\nSEED = 2":                            {"seed", "twice"},
+		"[train]\nseed = 1":                             {"train", "[section]"},
+		"\nhead = linear":                               {"line 2", `"text"`},
+		"game = 'brakeout'":                             {"did you mean breakout"},
+		"game = 'pong'":                                 {"negative rewards", "--head linear"},
+		"preset = 'best'":                               {"preset", "appendix-f"},
+		"return_steps = 5\nbuffer_size = 5":             {"more than return_steps"},
+		"format = 2":                                    {"upgrade"},
+		"target_period_steps = 2001":                    {"multiple of update_period_steps"},
+		"retry_share = 0.5\nretry_frames = 3":           {"retry_frames", "first step"},
+		"late_retry_share = 0.5\nlate_retry_frames = 8": {"late_retry_frames", "first step"},
+		"late_retry_share = 0.5\nretry_share = 0.5":     {"no steps for games"},
+		"temperature_rise_steps = 5":                    {"cannot rise"},
+		"sticky = 0.5\nnoise_spread = 1\nemulators = 2": {"noise_spread", "never act"},
+		"max_game_frames = 20":                          {"max_game_frames", "first step"},
 	} {
 		_, err := fromText(text)
 		testkit.Refused(t, err, words...)
@@ -96,6 +100,22 @@ func TestSchedulesCanEndEarlyOrLow(t *testing.T) {
 	got := fmt.Sprintf("%.3f", []float64{c.Epsilon(1), c.Epsilon(2), c.Epsilon(9), c.LearningRateShare(0), c.LearningRateShare(5), c.LearningRateShare(10), Default().LearningRateShare(99)})
 	if got != "[0.100 0.010 0.010 1.000 0.750 0.500 1.000]" {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestNoiseIsSpreadOverTheEmulatorsAroundItsSettings(t *testing.T) {
+	for text, want := range map[string]string{
+		"emulators = 3\nnoise_spread = 1": "[0.00 0.99 0.00] [0.10 1.00 0.01] [0.20 1.01 0.02] ",
+		"emulators = 2":                   "[0.10 1.00 0.01] [0.10 1.00 0.01] ",
+		"noise_spread = 1":                "[0.10 1.00 0.01] ",
+	} {
+		c, got := testkit.Must(fromText("sticky = 0.1\n"+text))(t), ""
+		for emulator := range c.Emulators {
+			got += fmt.Sprintf("%.2f ", []float64{c.StickyOf(emulator), c.EpsilonOf(emulator, 0), c.EpsilonOf(emulator, c.Episodes)})
+		}
+		if got != want {
+			t.Errorf("%q gives %s", text, got)
+		}
 	}
 }
 

@@ -110,7 +110,7 @@ func (r *run) round() error {
 
 func (r *run) playShare(task int) {
 	if task < len(r.players) {
-		r.players[task].playUntil(r.roundEnd, r.config.Epsilon(r.Episodes))
+		r.players[task].playUntil(r.roundEnd, r.config.EpsilonOf(task, r.Episodes))
 	} else {
 		r.evaluation.play(task - len(r.players))
 	}

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/breakout/breakout/agent"
@@ -21,6 +22,7 @@ type player struct {
 	emulator *ale.Emulator
 	gameEnv  *env.Env
 	retryEnv *env.Env
+	lateEnv  *env.Env
 	control  controlTest
 	seeds    random.Stream
 
@@ -30,8 +32,9 @@ type player struct {
 
 // playerState is in checkpoints, so its names are a format.
 type playerState struct {
-	Steps, Games int     // its own
-	Retries      retries `json:",omitzero"`
+	Steps, Games int         // its own
+	Retries      retries     `json:",omitzero"`
+	Late         lateRetries `json:",omitzero"`
 }
 
 type endedGame struct {
@@ -44,11 +47,13 @@ func newPlayer(index int, c *config.Config, actor *agent.Actor, rom string) (_ *
 	if p.emulator, err = ale.Open(c.Game, ale.WithROM(rom)); err != nil {
 		return nil, err
 	}
-	rules := env.Options{Sticky: c.Sticky, MaxNoopFrames: c.MaxNoopFrames, MaxFrames: c.MaxGameFrames, AgentServes: c.Serve == config.AgentServe}
-	if p.gameEnv, err = env.New(p.emulator, rules); err == nil {
-		p.retryEnv, err = newRetryEnv(p.emulator, c)
-	}
-	return p, err
+	rules := env.Options{Sticky: c.StickyOf(index), MaxNoopFrames: c.MaxNoopFrames, MaxFrames: c.MaxGameFrames, AgentServes: c.Serve == config.AgentServe}
+	var gameErr, retryErr, lateErr error
+	p.gameEnv, gameErr = env.New(p.emulator, rules)
+	p.lateEnv, lateErr = newRetryEnv(p.emulator, rules, c.LateRetryFrames)
+	rules.AgentServes = true // a retry is one life, which is under way
+	p.retryEnv, retryErr = newRetryEnv(p.emulator, rules, c.RetryFrames)
+	return p, cmp.Or(gameErr, retryErr, lateErr)
 }
 
 func (p *player) close() {
@@ -58,8 +63,11 @@ func (p *player) close() {
 
 // env is the one that has the emulator now.
 func (p *player) env() *env.Env {
-	if p.Retries.Active {
+	switch {
+	case p.Retries.Active:
 		return p.retryEnv
+	case p.Late.Active:
+		return p.lateEnv
 	}
 	return p.gameEnv
 }
@@ -90,7 +98,7 @@ func (p *player) advance(epsilon float64) (err error) {
 		step, err = p.step(epsilon)
 		stepsDone++
 	}
-	if err == nil && step.Done() && !p.Retries.Active {
+	if err == nil && step.Done() && e == p.gameEnv {
 		p.Games++
 		p.ended = append(p.ended, endedGame{turn, rundir.Game{Steps: stepsDone, Score: e.Score(), Frames: e.Frames(), Truncated: step.Truncated}})
 	}
@@ -102,12 +110,17 @@ func (p *player) playEnded() bool {
 	return !p.env().Playing() || retryLost
 }
 
-// beginPlay starts a game or a retry.
+// beginPlay starts a game or a retry of either kind.
 func (p *player) beginPlay() error {
 	p.Retries.Active = p.retryDue()
-	if p.Retries.Active {
+	p.Late.Active = !p.Retries.Active && p.lateRetryDue()
+	switch {
+	case p.Retries.Active:
 		return p.beginRetry()
+	case p.Late.Active:
+		return p.beginLateRetry()
 	}
+	p.Late.Rewards = 0
 	p.seeds.Restart(uint64(p.config.Seed), "train", p.inTurn(p.Games))
 	return p.gameEnv.Reset(p.seeds.Uint64())
 }
@@ -129,7 +142,7 @@ func (p *player) step(epsilon float64) (env.Step, error) {
 		return step, err
 	}
 	p.Steps++
-	return step, p.noteForRetries(step)
+	return step, cmp.Or(p.noteForRetries(step), p.noteForLateRetries(step))
 }
 
 // A savedPlayer is a player in a checkpoint.

@@ -40,6 +40,11 @@ func drawValues(rng *rand.Rand) config.Values {
 		values["emulators"], values["buffer_size"] = fmt.Sprint(emulators), fmt.Sprint(emulators*returnSteps+1+rng.IntN(60))
 	}
 	values["shards"] = pick(1, 2, 3, 16)
+	values["late_retry_share"], values["late_retry_frames"], values["noise_spread"] = pick(0, 0.4), pick(0, 100), pick(0, 1)
+	values["gap_temperature"], values["reward_scale"] = pick(0, 0.03), pick(1, 0.3)
+	if rng.IntN(2) == 0 {
+		values["temperature"], values["temperature_rise_steps"] = "0.01", pick(0, 10)
+	}
 	values["decay_span"] = pick(0, 0.8)
 	values["weight_decay"], values["front_rate_gain"], values["motion_rate_gain"] = pick(0, 0.5), pick(1, 3), pick(1, 8)
 	return values

@@ -24,7 +24,7 @@ const (
 
 // retries is their part of the state. The byte slices are saved emulators, oldest first.
 type retries struct {
-	Active      bool // the emulator holds a retry, and not a game
+	Active      bool // the emulator holds one
 	Begun       int
 	PlayedSteps int
 	Marks       [][]byte // the latest of the current life
@@ -37,8 +37,9 @@ type asItStands struct{ *ale.Emulator }
 
 func (asItStands) Reset() error { return nil }
 
-func newRetryEnv(emulator *ale.Emulator, c *config.Config) (*env.Env, error) {
-	rules := env.Options{Sticky: c.Sticky, MaxNoopFrames: config.RetryNoopFrames, MaxFrames: cmp.Or(c.RetryFrames, c.MaxGameFrames), AgentServes: true}
+// newRetryEnv plays on from wherever the emulator is, by a game's rules but with a cap of its own, unless that is 0.
+func newRetryEnv(emulator *ale.Emulator, rules env.Options, maxFrames int) (*env.Env, error) {
+	rules.MaxNoopFrames, rules.MaxFrames = config.RetryNoopFrames, cmp.Or(maxFrames, rules.MaxFrames)
 	return env.New(asItStands{emulator}, rules)
 }
 
