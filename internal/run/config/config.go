@@ -78,16 +78,16 @@ var presets = map[string]func(*Config){
 		c.Head, c.HeadWidth = nn.CategoricalHead, 256
 		c.MotionGain, c.MotionRateGain, c.EncoderRateGain = 8, 8, 3
 		c.BufferSize = 1_000_000
-		c.UpdatePeriodSteps, c.TargetPeriodSteps = 16, 256
+		c.Emulators, c.Shards = 8, 2
+		c.BatchSize, c.ChainLength = 64, 4
+		c.UpdatePeriodSteps, c.TargetPeriodSteps = 32, 256
 		c.ReturnSteps = 3
-		c.LifePenalty = 1
-		c.FinalRateShare = 0.1
-		c.WeightDecay, c.DecaySpan = 0.25, 0.4
+		c.LearningRate, c.FinalRateShare = 5e-4, 0.1
+		c.WeightDecay = 0.25
 		c.AverageCopies = 200
 		c.Episodes, c.EpisodeSteps = 280, 10_000
 		c.EpsilonEpisodes = 8
 		c.Patience = 0
-		c.Sticky = 0.1
 		c.MaxGameFrames = 18_000
 		c.RetryShare, c.RetryFrames = 0.6, 400
 		c.TestProtocol = "nature"
@@ -133,7 +133,7 @@ func Build(values Values) (Config, error) {
 		presets[name](&c)
 	}
 	fields := c.Fields()
-	penaltyAskedFor := false
+	given := map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if key == PresetKey {
 			continue
@@ -145,11 +145,14 @@ func Build(values Values) (Config, error) {
 		if err != nil {
 			return c, err
 		}
-		penaltyAskedFor = penaltyAskedFor || field.Key == "life_penalty"
+		given[field.Key] = true
 	}
-	// A preset's penalty gives way to the paper's head, which has no negative Q-values.
-	if c.Head == nn.PaperHead && !penaltyAskedFor {
-		c.LifePenalty = 0
+	// A preset's value gives way to a setting that rules it out.
+	if c.PriorityExponent > 0 && !given["chain_length"] {
+		c.ChainLength = 1
+	}
+	if c.EpisodeSteps == 0 && !given["emulators"] {
+		c.Emulators = 1
 	}
 	var err error
 	if c.Game, err = install.GameName(c.Game); err != nil {

@@ -142,20 +142,19 @@ func FuzzAnAcceptedConfigSurvivesItsOwnFile(f *testing.F) {
 	})
 }
 
-func TestOnlyAPresetsPenaltyGivesWayToThePapersHead(t *testing.T) {
-	const strong = "preset = 'strong'\n"
-	for text, want := range map[string]int{strong: 1, strong + "head = 'paper'": 0} {
-		if c, err := fromText(text); err != nil || c.LifePenalty != want {
-			t.Errorf("%q: got a penalty of %d and error %v, want %d", text, c.LifePenalty, err, want)
-		}
+func TestOnlyAPresetsValueGivesWayToASettingThatRulesItOut(t *testing.T) {
+	const text = "preset = 'strong'\npriority_exponent = 0.5\nepisode_steps = 0\n"
+	if c, err := fromText(text); err != nil || c.ChainLength != 1 || c.Emulators != 1 {
+		t.Errorf("got %+v and error %v", c, err)
 	}
-	if _, err := fromText(strong + "head = 'paper'\nLife-Penalty = 1"); err == nil || !strings.Contains(err.Error(), "--head linear") {
-		t.Errorf("a penalty that was asked for: got error %v", err)
+	for key, askedFor := range map[string]string{"chain_length": "Chain-Length = 2", "emulators": "emulators = 2"} {
+		_, err := fromText(text + askedFor)
+		testkit.Refused(t, err, key)
 	}
 }
 
 func TestARunGoesOnWhereItsSchedulesStoodUnlessTheUserSaysOtherwise(t *testing.T) {
-	strong := testkit.Must(Build(Values{PresetKey: "strong"}))(t)
+	strong := testkit.Must(Build(Values{PresetKey: "strong", "learning_rate": "2.5e-4", "decay_span": "0.4"}))(t)
 	onward := testkit.Must(BuildOnward(strong.Onward(strong.Episodes), Values{"gamma": "0.5"}))(t)
 	if onward.Epsilon(0) != 0.01 || math.Abs(onward.LearningRate-2.5e-5) > 1e-12 || onward.LearningRateShare(100) != 1 || onward.WeightDecay != 0 ||
 		onward.RetryShare != strong.RetryShare || onward.Gamma != 0.5 || onward.WarmupSteps != 50_000 {

@@ -155,7 +155,7 @@ func TestEveryPresetResumesExactly(t *testing.T) {
 	for name, changes := range map[string]config.Values{
 		"appendix-f-games": {"episode_steps": "0", "episodes": "3"},
 		"algorithm-1":      {"update_period_steps": "100", "updates_per_period": "10", "learning_rate": "0.001"},
-		"strong":           {"target_period_steps": "80", "epsilon_episodes": "2", "eval_period_episodes": "2", "eval_games": "1"},
+		"strong":           {"target_period_steps": "64", "epsilon_episodes": "2", "eval_period_episodes": "2", "eval_games": "1"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c, dir := build(t, config.Merge(changes, config.Values{config.PresetKey: name})), t.TempDir()
