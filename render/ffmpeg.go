@@ -25,7 +25,7 @@ func findEncoder() (encoder []string, err error) {
 	var said []byte
 	for _, encoder := range encoders {
 		trial := ffmpeg(encoder, image.Pt(side, side), "-f", "null", "-")
-		trial.Stdin = bytes.NewReader(make([]byte, 4*side*side))
+		trial.Stdin = bytes.NewReader(newYUVPicture(image.Rect(0, 0, side, side)).planes)
 		if said, err = trial.CombinedOutput(); err == nil {
 			return encoder, nil
 		}
@@ -33,11 +33,11 @@ func findEncoder() (encoder []string, err error) {
 	return nil, fmt.Errorf("this ffmpeg cannot encode H.264 (%w): install one with libx264 or libopenh264, or write a .gif. It said: %s", err, bytes.TrimSpace(said))
 }
 
-// ffmpeg encodes RGBA frames from its standard input.
+// ffmpeg encodes the planes of yuvPictures from its standard input.
 func ffmpeg(encoder []string, size image.Point, output ...string) *exec.Cmd {
 	input := []string{
-		"-y", "-loglevel", "error", "-f", "rawvideo", "-pixel_format", "rgba", "-video_size", fmt.Sprintf("%dx%d", size.X, size.Y),
-		"-framerate", fmt.Sprint(FramesPerSecond), "-i", "pipe:", "-pix_fmt", "yuv420p",
+		"-y", "-loglevel", "error", "-f", "rawvideo", "-pixel_format", "yuv420p", "-video_size", fmt.Sprintf("%dx%d", size.X, size.Y),
+		"-framerate", fmt.Sprint(FramesPerSecond), "-i", "pipe:",
 	}
 	cmd := exec.Command("ffmpeg", slices.Concat(input, encoder, output)...)
 	// Ctrl-C must not reach it: it ends when its input does, with the file complete.

@@ -33,13 +33,16 @@ func WriteMP4(path string, frames Frames) error {
 		process *exec.Cmd
 		pipe    io.WriteCloser
 		said    bytes.Buffer
-		size    image.Point
+		yuv     *yuvPicture
 	)
 	for paint := range frames {
 		picture := paint()
 		if process == nil {
-			size = picture.Rect.Size()
-			process = ffmpeg(encoder, size, "-movflags", "+faststart", "-f", "mp4", "file:"+path)
+			if picture.Rect.Dx()%2 != 0 || picture.Rect.Dy()%2 != 0 {
+				return fmt.Errorf("H.264 needs even sides, and the pictures are %d×%d", picture.Rect.Dx(), picture.Rect.Dy())
+			}
+			yuv = newYUVPicture(picture.Rect)
+			process = ffmpeg(encoder, picture.Rect.Size(), "-movflags", "+faststart", "-f", "mp4", "file:"+path)
 			process.Stderr = &said
 			if pipe, err = process.StdinPipe(); err == nil {
 				err = process.Start()
@@ -48,11 +51,12 @@ func WriteMP4(path string, frames Frames) error {
 				return fmt.Errorf("cannot start ffmpeg: %w", err)
 			}
 		}
-		if picture.Rect.Size() != size {
+		if picture.Rect.Size() != yuv.shown.Rect.Size() {
 			err = errResized
 			break
 		}
-		if _, err = pipe.Write(picture.Pix); err != nil {
+		yuv.show(picture)
+		if _, err = pipe.Write(yuv.planes); err != nil {
 			break
 		}
 	}
