@@ -38,15 +38,27 @@ func trainArguments(flag, dir string, steps, threads int) []string {
 	return []string{"train", flag, dir, "--stop-after", fmt.Sprint(steps), "--threads", fmt.Sprint(threads), "--json"}
 }
 
+// prepare trains up to the stage. It goes on from a kept run, unless that began otherwise than it would today.
 func (s stage) prepare() {
-	args := slices.Concat(trainArguments("--out", s.dir(), s.from, threads), strings.Fields(s.flags+" --seed 77"))
-	if rundir.IsRun(s.dir()) {
-		args = trainArguments("--resume", s.dir(), s.from, threads)
+	start := func(dir string) {
+		run(new(any), *breakout, slices.Concat(trainArguments("--out", dir, 0, threads), strings.Fields(s.flags+" --seed 77"))...)
+	}
+	today := must(os.MkdirTemp(scratch, "today"))
+	if start(today); !rundir.IsRun(s.dir()) || beginning(s.dir()) != beginning(today) {
+		check(os.RemoveAll(s.dir()))
+		start(s.dir())
 	}
 	var result rundir.Result
-	if run(&result, *breakout, args...); result.Steps != s.from {
+	if run(&result, *breakout, trainArguments("--resume", s.dir(), s.from, threads)...); result.Steps != s.from {
 		log.Fatalf("%s is at step %d, not %d: delete it", s.dir(), result.Steps, s.from)
 	}
+}
+
+// beginning is a run's settings, and the checksum of its first weights if they were given.
+func beginning(path string) string {
+	dir := must(rundir.Open(path))
+	defer dir.Close()
+	return string(dir.Config.TOML()) + dir.Manifest.Init
 }
 
 // copied is a new folder with the run in it.
