@@ -162,5 +162,5 @@ func (a *Agent) Model() *Model {
 	}
 	weights := make([]float32, a.shape.Size())
 	a.backend.Export(part, weights)
-	return &Model{file: modelfile.Model{Game: a.game, Shape: a.shape, Weights: weights}}
+	return &Model{file: modelfile.Model{Game: a.game, Shape: a.shape, Weights: weights, Targets: a.settings.recordedTargets()}}
 }

@@ -43,6 +43,9 @@ func (f *trainFlags) configFromInit(cmd *cobra.Command, values config.Values) (c
 
 	head, layers, width := source.Weights().Head()
 	fixed := config.Values{"game": source.Weights().Game(), "head": head, "head_layers": strconv.Itoa(layers), "head_width": strconv.Itoa(width)}
+	if _, named := values[config.PresetKey]; !named && source.Run == nil {
+		values = config.Merge(source.Weights().Targets(), values)
+	}
 	if c, err = config.BuildOnward(onwardConfig(source), config.Merge(fixed, values)); err != nil {
 		return c, usage(err)
 	}
@@ -61,8 +64,7 @@ func onwardConfig(source lineup.Agent) config.Config {
 	case run != nil:
 		return run.Config.Onward(run.Config.Episodes)
 	}
-	head, _, _ := source.Weights().Head()
-	c := config.FineTuning(head)
+	c := config.FineTuning()
 	if source.Path == "" {
 		c.Serve = config.AgentServe // the built-in agent would forget how to
 	}

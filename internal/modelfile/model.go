@@ -39,8 +39,9 @@ type Model struct {
 	Shape   nn.Shape
 	Weights []float32 // in the layout of Shape.Tensors
 
-	FrameSkip   int      // the frames in a step that it learnt with; 0 means env.FramesPerStep
-	Assumptions []string // that Import had to make; they are not written
+	FrameSkip   int               // the frames in a step that it learnt with; 0 means env.FramesPerStep
+	Targets     map[string]string // the settings of the TD targets that it learnt, by key; it may be empty
+	Assumptions []string          // that Import had to make; they are not written
 }
 
 // UnknownFrameSkip is the FrameSkip of a model whose file could not tell.
@@ -49,6 +50,7 @@ const UnknownFrameSkip = -1
 const (
 	frameSkipKey = "frame_skip"
 	unknown      = "unknown"
+	targetPrefix = "target."
 )
 
 // frameSkipText is empty for the usual one, which files leave out.
@@ -74,6 +76,9 @@ func (m Model) Write(w io.Writer) error {
 	if text := m.frameSkipText(); text != "" {
 		metadata[frameSkipKey] = text
 	}
+	for key, value := range m.Targets {
+		metadata[targetPrefix+key] = value
+	}
 	return writeSafetensors(w, metadata, m.Shape.Tensors(), m.Weights)
 }
 
@@ -81,6 +86,18 @@ func (m Model) checksum() string {
 	sum := crc32.NewIEEE()
 	_ = binary.Write(sum, binary.LittleEndian, m.Weights) // a hash never fails
 	return fmt.Sprintf("%08x", sum.Sum32())
+}
+
+func targetsIn(metadata map[string]string) (targets map[string]string) {
+	for key, value := range metadata {
+		if key, found := strings.CutPrefix(key, targetPrefix); found {
+			if targets == nil {
+				targets = map[string]string{}
+			}
+			targets[key] = value
+		}
+	}
+	return targets
 }
 
 // Read reads what Write wrote.
@@ -117,6 +134,7 @@ func Read(r io.ReaderAt, size int64) (m Model, err error) {
 	default:
 		m.FrameSkip = number(frameSkipKey)
 	}
+	m.Targets = targetsIn(meta)
 	if found, want := len(file.entries), len(m.Shape.Tensors()); found > want {
 		return m, errkind.Errorf(ErrDamaged, "it has %d tensors, and this network has %d; %s", found, want, cure)
 	}

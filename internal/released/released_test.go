@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/breakout/breakout/internal/modelfile"
+	"github.com/breakout/breakout/internal/nn"
 	"github.com/breakout/breakout/internal/testkit"
 )
 
@@ -47,9 +49,21 @@ func TestThePublishedRunsScoreAsTheReleasesDid(t *testing.T) {
 
 func (w workspace) hashes(files ...string) (facts []string) {
 	for _, file := range files {
-		facts = append(facts, fmt.Sprintf("%s %x", file, sha256.Sum256(w.read(file))))
+		facts = append(facts, fmt.Sprintf("%s %x", file, sha256.Sum256(w.withoutTargets(w.read(file)))))
 	}
 	return facts
+}
+
+// withoutTargets takes out of a categorical model the metadata that the releases did not write.
+func (w workspace) withoutTargets(file []byte) []byte {
+	model, err := modelfile.Read(bytes.NewReader(file), int64(len(file)))
+	if err != nil || model.Shape.Head != nn.CategoricalHead {
+		return file
+	}
+	var without bytes.Buffer
+	model.Targets = nil
+	testkit.Check(w.t, model.Write(&without))
+	return without.Bytes()
 }
 
 // The sketches stand for the online weights, which an averaged model would hide.

@@ -6,8 +6,6 @@ package config
 import (
 	"cmp"
 	"strconv"
-
-	"github.com/breakout/breakout/internal/nn"
 )
 
 // Onward gives the settings with which a run would have gone on after some episodes: its own, with
@@ -23,8 +21,8 @@ func (c Config) Onward(episodesDone int) Config {
 	return c
 }
 
-// FineTuning gives settings that keep the skill of a model whose own are unknown.
-func FineTuning(head string) Config {
+// FineTuning gives settings that keep the skill of a model whose own are unknown, apart from its Targets.
+func FineTuning() Config {
 	c := Default()
 	c.BufferSize = c.Episodes * c.EpisodeSteps
 	c.LearningRate = 3e-6
@@ -34,9 +32,6 @@ func FineTuning(head string) Config {
 	c.Patience = 0
 	c.MaxGameFrames = 18_000
 	c.TestProtocol = "nature"
-	if head == nn.CategoricalHead { // it is our own, and has learnt these targets
-		c.ReturnSteps, c.LifePenalty = 3, 1
-	}
 	return c
 }
 
