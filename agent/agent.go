@@ -30,6 +30,9 @@ type Agent struct {
 	buffer   replay.Buffer // the actors' stores
 	sampler  replay.Sampler
 
+	whitening *nn.Whitening // or nil
+	fromModel bool
+
 	shards        []*shard
 	sampleWeights []float32 // the sampler's, for each step of the batch
 	// computeGradient and computeShard, bound once because binding allocates.
@@ -81,6 +84,9 @@ func New(game string, actions int, settings Settings, threads int) (_ *Agent, er
 	a.counters = counters{Sample: random.New(seed, "sample", 0)}
 	a.flat = a.shape.InitialWeights(random.New(seed, "weights", 0).Rand)
 	a.shape.StressMotion(a.flat, float32(settings.MotionGain))
+	if gain := settings.actionGain(); gain > 0 {
+		a.shape.StressActions(a.flat, gain)
+	}
 	a.startFrom(a.flat)
 	return a, nil
 }
@@ -96,6 +102,7 @@ func NewFromModel(model *Model, settings Settings, threads int) (*Agent, error) 
 		return nil, err
 	}
 	a.startFrom(model.file.Weights)
+	a.fromModel = true
 	return a, nil
 }
 

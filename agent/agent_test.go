@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"math"
 	"runtime"
 	"slices"
 	"testing"
@@ -137,6 +138,57 @@ func TestMotionGainScalesOnlyWhatMoves(t *testing.T) {
 	}
 	if !slices.Equal(stressed[firstLayer:], plain[firstLayer:]) {
 		t.Error("later layers changed")
+	}
+}
+
+// Heavy ball on an input mapped by A, in the coordinates of the plain input, starts from A·w and moves by A² times its plain movement.
+func TestWhiteningAndActionSharingArePlainHeavyBallOnAMappedInput(t *testing.T) {
+	emulator := testkit.Emulator(t, "breakout")
+	s := small()
+	s.Optimizer, s.LearningRate, s.UpdatePeriodSteps, s.TargetPeriodSteps = heavyBall, 100, 100, 100 // one large step, which rounding cannot hide
+	plain := newSession(t, emulator, s, 1)
+	plain.play(10, 1)
+	states, initial := []env.Observation{*plain.env.Observation()}, slices.Clone(plain.Weights())
+	whitening := testkit.Must(nn.NewWhitening(states, 0.25))(t)
+	applyMaps := func(weights []float32) []float32 {
+		plain.shape.Whiten(weights, whitening)
+		plain.shape.StressActions(weights, 0.25)
+		return weights
+	}
+	firstMovement := func(a *session) []float32 {
+		before := slices.Clone(a.Weights())
+		a.play(2*s.UpdatePeriodSteps, 1) // an update takes effect a period after it starts
+		for i, w := range a.Weights() {
+			before[i] = w - before[i]
+		}
+		return before
+	}
+	expectNear := func(what string, got, want []float32) {
+		for _, tensor := range plain.shape.Tensors() {
+			var miss, size float64
+			for i, w := range tensor.Of(want) {
+				miss, size = math.Hypot(miss, float64(tensor.Of(got)[i]-w)), math.Hypot(size, float64(w))
+			}
+			if miss > 0.01*size || size == 0 && !tensor.IsBias() {
+				t.Errorf("the %s of %s: off by %g in %g", what, tensor.Name, miss, size)
+			}
+		}
+	}
+
+	shared := s
+	shared.ActionSharing = 0.75
+	mapped := newSession(t, emulator, shared, 1)
+	testkit.Check(t, mapped.Whiten(states, 0.25))
+	expectNear("start", mapped.Weights(), applyMaps(initial))
+
+	plain = newSession(t, emulator, s, 1)
+	plain.startFrom(mapped.Weights())
+	expectNear("movement", firstMovement(mapped), applyMaps(applyMaps(firstMovement(plain))))
+
+	loaded := testkit.Must(NewFromModel(mapped.Model(), shared, 1))(t)
+	defer loaded.Close()
+	if testkit.Check(t, loaded.Whiten(states, 0.25)); !slices.Equal(loaded.Weights(), mapped.Weights()) {
+		t.Error("a model's weights were changed")
 	}
 }
 

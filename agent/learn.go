@@ -143,7 +143,7 @@ func (a *Agent) finishUpdate() Stats {
 	a.backend.Apply(nn.Step{
 		HeavyBall: s.Optimizer == heavyBall, LearningRate: s.LearningRate * a.learningRateShare,
 		Momentum: s.Momentum, AdamEpsilon: s.AdamEpsilon, Count: c.Updates,
-		EncoderGain: s.EncoderRateGain, MotionGain: float32(s.MotionRateGain),
+		EncoderGain: s.EncoderRateGain, MotionGain: float32(s.MotionRateGain), Whitening: a.whitening, ActionGain: s.actionGain(),
 	})
 	return stats
 }

@@ -19,10 +19,11 @@ type Settings struct {
 	Emulators int `key:"emulators" min:"1" max:"256" help:"games that are played side by side, and take the steps in turn; each can keep a core busy"`
 	Shards    int `key:"shards" min:"1" max:"256" help:"parts that a batch is cut into, so that as many cores can share an update"`
 
-	Head       string  `key:"head" help:"what the network's last layers compute"`
-	HeadLayers int     `key:"head_layers" min:"1" max:"8" help:"ReLU layers in the head, the paper's L"`
-	HeadWidth  int     `key:"head_width" min:"1" max:"1024" help:"units in each of them, the paper's K"`
-	MotionGain float64 `key:"motion_gain" min:"1" max:"100" help:"the initial weights answer this many times as strongly to what moves"`
+	Head          string  `key:"head" help:"what the network's last layers compute"`
+	HeadLayers    int     `key:"head_layers" min:"1" max:"8" help:"ReLU layers in the head, the paper's L"`
+	HeadWidth     int     `key:"head_width" min:"1" max:"1024" help:"units in each of them, the paper's K"`
+	MotionGain    float64 `key:"motion_gain" min:"1" max:"100" help:"the initial weights answer this many times as strongly to what moves"`
+	ActionSharing float64 `key:"action_sharing" min:"0" below:"1" help:"in the paper's head, this share of an action's one-hot code is spread evenly over all the actions, so that they learn from each other"`
 
 	BufferSize     int     `key:"buffer_size" min:"2" max:"100000000" help:"steps kept for replay, the paper's N"`
 	BatchSize      int     `key:"batch_size" min:"1" max:"1024" help:"steps in one update"`
@@ -124,6 +125,14 @@ func (s Settings) MemoryBytes(actions int) int {
 func (s Settings) UsefulThreads() int {
 	const threadsPerShard = 3
 	return s.Emulators + threadsPerShard*s.shards()
+}
+
+// actionGain is the nn.Step's.
+func (s Settings) actionGain() float32 {
+	if s.ActionSharing == 0 || s.Head != nn.PaperHead {
+		return 0
+	}
+	return float32(1 - s.ActionSharing)
 }
 
 // storeSize is each emulator's share of the replay buffer.

@@ -54,6 +54,11 @@ type Step struct {
 	// MotionGain steps the first convolution as if what moves in its input were this many times as
 	// bright: ScaleMotion is applied to its gradient, and again to its movement. 0 means 1.
 	MotionGain float32
+	// Whitening, unless nil, is applied likewise: to the gradient before ScaleMotion, and to the movement after it.
+	Whitening *Whitening
+	// ActionGain steps the head as if what sets one action's input apart from the others' were this
+	// many times as large: StressActions is applied to its movement, with the gain's square. 0 means 1.
+	ActionGain float32
 }
 
 // InEncoder is the step as the convolutions take it.

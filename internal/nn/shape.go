@@ -25,7 +25,7 @@ type State [History]*cell.Picture
 type Conv struct{ In, Out, Kernel, Stride int }
 
 // Encoder is Nature DQN's convolutions, which turn a state into the features that the head takes.
-var Encoder = [3]Conv{{History, 32, 8, 4}, {32, 64, 4, 2}, {64, 64, 3, 1}}
+var Encoder = [3]Conv{{History, 32, patchSide, 4}, {32, 64, 4, 2}, {64, 64, 3, 1}}
 
 // PaperHead is equation (41): ReLU layers without biases on onehot(a) ⊗ f(s), and Q is the mean of
 // the last one. Under every other head, ReLU layers with biases lead to a linear output layer.
@@ -95,6 +95,9 @@ func (t Tensor) IsBias() bool { return len(t.Dims) == 1 }
 
 // Of returns the tensor's part of the flat weights.
 func (t Tensor) Of(weights []float32) []float32 { return weights[t.Offset:][:t.Size()] }
+
+// EncoderTensors is how many of the Tensors are the convolutions'.
+const EncoderTensors = 2 * len(Encoder)
 
 // Tensors lists the tensors from input to output, each bias after its weight.
 func (s Shape) Tensors() []Tensor {

@@ -41,7 +41,7 @@ func assumptions(rows []ledger.Row) report.Section {
 			"may be a verdict against one of them.",
 		Table: [][]string{
 			{"Part", "The supplement states", "These runs have"},
-			{"Network", "ReLU layers on a feature of the state and the action, but no sizes", "DQN's three convolutions, then " + ours("head", "head_layers", "head_width", "motion_gain")},
+			{"Network", "ReLU layers on a feature of the state and the action, but no sizes", "DQN's three convolutions, then " + ours("head", "head_layers", "head_width", "whitening", "action_sharing")},
 			{"Learning", "Double DQN in Appendix F, with no optimiser; heavy ball in Algorithm 1, with no values", ours("target", "loss", "optimizer", "learning_rate", "batch_size", "gamma")},
 			{"Length", "at most 200 episodes, about 400,000 steps", ours("episodes", "episode_steps")},
 			{"Test", "greedy play, but no absolute score", "the mean score of whole games: " + ours("test_protocol", "test_games") + fmt.Sprintf(". Random play scores %g, and a human %g", reference.Random, reference.Human)},

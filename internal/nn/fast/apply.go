@@ -10,10 +10,13 @@ import (
 // applyTasks is how many shares the optimiser's step is cut into, so that a late thread can help.
 const applyTasks = 28
 
+type bulkBlock [kernel.Wide * kernel.Wide]float32
+
 // An applier is the working memory of one share.
 type applier struct {
 	scratch
-	dBlock [kernel.Wide * kernel.Wide]float32 // the gradient of one block of the bulk layer; zero between blocks
+	dBlock                bulkBlock // the gradient of one block of the bulk layer; zero between blocks
+	movement, movementSum bulkBlock // of one branch's block, and of all the branches'
 }
 
 // Apply implements nn.Backend.
@@ -60,16 +63,26 @@ func (b *Backend) applyShare(task int) {
 func (b *Backend) descendBulkShare(task int) {
 	w := &b.appliers[task]
 	branchBlocks := b.branches[0].chunks * featurePlaces
+	if b.headStep.ActionGain > 0 {
+		for i := task * branchBlocks / applyTasks; i < (task+1)*branchBlocks/applyTasks; i++ {
+			b.descendSharedBlocks(w, i/featurePlaces, i%featurePlaces)
+		}
+		return
+	}
 	blocks := len(b.branches) * branchBlocks
 	for i := task * blocks / applyTasks; i < (task+1)*blocks/applyTasks; i++ {
 		branch, chunk, tap := i/branchBlocks, i%branchBlocks/featurePlaces, i%featurePlaces
-		for _, shard := range b.shards {
-			s := &shard.learnt.levels[bulkLevel][branch]
-			vectors, dProducts := s.pairGradient(chunk, tap, &w.scratch)
-			kernel.Outer(w.dBlock[:], &shard.learnt.vectors[bulkLevel], vectors, dProducts, s.width)
-		}
-		b.descend(&b.headStep, b.branches[branch].blockAt(chunk, tap), w.dBlock[:])
+		b.descend(&b.headStep, b.branches[branch].blockAt(chunk, tap), b.bulkGradient(w, branch, chunk, tap))
 	}
+}
+
+func (b *Backend) bulkGradient(w *applier, branch, chunk, tap int) []float32 {
+	for _, shard := range b.shards {
+		s := &shard.learnt.levels[bulkLevel][branch]
+		vectors, dProducts := s.pairGradient(chunk, tap, &w.scratch)
+		kernel.Outer(w.dBlock[:], &shard.learnt.vectors[bulkLevel], vectors, dProducts, s.width)
+	}
+	return w.dBlock[:]
 }
 
 // A stretch is weights whose gradient the shards have stored.
@@ -116,25 +129,6 @@ var inOrder = func() (index [1024]uint32) {
 	}
 	return index
 }()
-
-func (b *Backend) descendFirstConvolution() {
-	l := b.conv[0]
-	gradient := b.sumGradients(l.weightAt, l.taps*l.blockSize())
-	if b.encoderStep.MotionGain <= 1 {
-		b.descend(&b.encoderStep, l.weightAt, gradient)
-		return
-	}
-	// Consecutive blocks belong to consecutive frames.
-	b.movement = resize(b.movement, len(gradient))
-	clear(b.movement)
-	nn.ScaleMotion(gradient, l.blockSize(), b.encoderStep.MotionGain)
-	b.move(b.movement, &b.encoderStep, l.weightAt, gradient)
-	nn.ScaleMotion(b.movement, l.blockSize(), b.encoderStep.MotionGain)
-	weights := l.weights(b.parts[nn.Online])
-	for i, change := range b.movement {
-		weights[i] += change
-	}
-}
 
 // descend steps the weights from an offset on, and zeroes their gradient.
 func (b *Backend) descend(d *descent, at int, gradient []float32) {

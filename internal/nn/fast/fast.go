@@ -17,6 +17,7 @@ type Backend struct {
 
 	encoderStep, headStep descent
 	movement              []float32 // of the first convolution's weights
+	whitener              whitener
 	stored                []stretch
 	appliers              [applyTasks]applier
 	sync                  nn.Sync

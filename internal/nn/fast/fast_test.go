@@ -248,6 +248,20 @@ func adamWithGains() nn.Step {
 	return step
 }
 
+// heavyBallWithMaps has a whitening in which every pixel counts differently, so that a wrong order shows.
+var heavyBallWithMaps = func() nn.Step {
+	step := heavyBall
+	step.Whitening, step.ActionGain, step.MotionGain = new(nn.Whitening), 0.4, 2
+	rng := rand.New(rand.NewPCG(1, 2))
+	for i := range nn.PatchSize {
+		for j := range i + 1 {
+			step.Whitening[i][j] = float32(rng.NormFloat64() / 16)
+			step.Whitening[j][i] = step.Whitening[i][j]
+		}
+	}
+	return step
+}()
+
 func TestTenStepsMatchGorgonia(t *testing.T) {
 	forEachProblem(t, func(t *testing.T, p problem) {
 		if kernel.Path() == kernel.Portable && p.shape.Layers > 1 {
@@ -255,7 +269,7 @@ func TestTenStepsMatchGorgonia(t *testing.T) {
 		}
 		steps := []nn.Step{adam}
 		if p.shape == shapes[0] {
-			steps = append(steps, heavyBall)
+			steps = append(steps, heavyBall, heavyBallWithMaps)
 		}
 		if p.shape.Head == nn.DuellingHead {
 			steps = append(steps, adamWithGains())

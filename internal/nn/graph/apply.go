@@ -10,9 +10,8 @@ import (
 
 // Apply implements nn.Backend. Gorgonia's solvers hide their moments, which a checkpoint needs.
 func (b *Backend) Apply(step nn.Step) {
-	const encoderTensors = 2 * len(nn.Encoder)
 	tensors := b.shape.Tensors()
-	encoder, head := tensors[:encoderTensors], tensors[encoderTensors:]
+	encoder, head := tensors[:nn.EncoderTensors], tensors[nn.EncoderTensors:]
 	clear(b.gradient)
 	for _, shard := range b.shards {
 		for _, learner := range shard.learners {
@@ -22,6 +21,9 @@ func (b *Backend) Apply(step nn.Step) {
 		}
 	}
 
+	if step.Whitening != nil {
+		b.shape.Whiten(b.gradient, step.Whitening)
+	}
 	if step.MotionGain > 1 {
 		b.shape.StressMotion(b.gradient, step.MotionGain)
 	}
@@ -35,6 +37,12 @@ func (b *Backend) Apply(step nn.Step) {
 
 	if step.MotionGain > 1 {
 		b.shape.StressMotion(movement, step.MotionGain)
+	}
+	if step.Whitening != nil {
+		b.shape.Whiten(movement, step.Whitening)
+	}
+	if step.ActionGain > 0 {
+		b.shape.StressActions(movement, step.ActionGain*step.ActionGain)
 	}
 	vecf32.Add(b.parts[nn.Online], movement)
 }

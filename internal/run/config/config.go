@@ -19,6 +19,7 @@ import (
 type Config struct {
 	Game string `key:"game" help:"the game, by ALE's name"`
 	agent.Settings
+	Whitening float64 `key:"whitening" min:"0" max:"100" help:"the first convolution starts and learns as if its patches were whitened to this scale; 0 leaves them"`
 
 	Episodes        int     `key:"episodes" min:"1" max:"100000" help:"the most episodes to train for"`
 	EpisodeSteps    int     `key:"episode_steps" min:"0" max:"1000000000" help:"steps in an episode; 0 makes it one whole game"`

@@ -14,7 +14,7 @@ var probeStates = 256
 // probeGapSteps keeps any two of the states from sharing a frame.
 const probeGapSteps = len(env.Observation{})
 
-// probeProtocol is the random play that the fixed states come from. Changing it changes every q_rate.
+// probeProtocol is the random play that the fixed states come from. Changing it changes every q_rate, and every run with whitening.
 var probeProtocol = eval.Protocol{MaxNoopFrames: 30, AutoServe: true, MaxFrames: 18_000}
 
 // latestProbe spares a sweep from playing the same games again for each run.
@@ -24,7 +24,7 @@ var latestProbe struct {
 	states []env.Observation
 }
 
-// fixedStates are those whose Q-values a run records. They depend on the ROM alone, and come from an
+// fixedStates are those whose Q-values a run records, and by which it whitens. They depend on the ROM alone, and come from an
 // emulator of their own, so that measuring changes nothing in the run.
 func (r *run) fixedStates() ([]env.Observation, error) {
 	latestProbe.Lock()

@@ -47,6 +47,7 @@ func drawValues(rng *rand.Rand) config.Values {
 	}
 	values["decay_span"] = pick(0, 0.8)
 	values["weight_decay"], values["front_rate_gain"], values["motion_rate_gain"] = pick(0, 0.5), pick(1, 3), pick(1, 8)
+	values["whitening"], values["action_sharing"] = pick(0, 0, 0.25), pick(0, 0.6)
 	return values
 }
 

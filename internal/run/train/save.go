@@ -41,7 +41,10 @@ func openRun(dir *rundir.Dir, actions int, o Options) (_ *run, err error) {
 		return nil, err
 	}
 	r.clock = time.Now()
-	if err = r.openPlayers(); err == nil && fresh {
+	if err = r.openPlayers(); err == nil {
+		err = r.whiten()
+	}
+	if err == nil && fresh {
 		err = r.begin()
 	} else if err == nil {
 		err = r.restore()

@@ -73,6 +73,18 @@ func (r *run) newAgent(fresh bool) (*agent.Agent, error) {
 	return agent.NewFromModel(model, c.Settings, r.options.Threads)
 }
 
+// whiten gives the agent the map of its input, if the settings ask for one. It is the same for every run on a ROM.
+func (r *run) whiten() error {
+	if r.config.Whitening == 0 {
+		return nil
+	}
+	states, err := r.fixedStates()
+	if err != nil {
+		return err
+	}
+	return r.agent.Whiten(states, r.config.Whitening)
+}
+
 func (r *run) loadModel(name string) (*agent.Model, error) {
 	file, size, err := r.dir.OpenInput(name, "model", modelfile.MaxBytes)
 	if err != nil {
