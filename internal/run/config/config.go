@@ -69,10 +69,9 @@ var presets = map[string]func(*Config){
 		c.UpdatesPerPeriod = 500
 		c.Target = "max"
 		c.Loss = "squared"
-		c.Optimizer, c.LearningRate = "heavy-ball", 0.15
-		// Equal gains make this plain heavy ball on an input in which what moves is that much brighter.
-		c.MotionGain, c.MotionRateGain = 16, 16
-		c.EpsilonEnd, c.EpsilonEpisodes = 0.05, 30
+		c.Optimizer, c.LearningRate = "heavy-ball", 0.45
+		// These are fixed linear maps of the feature x(s,a), so the update stays plain heavy ball.
+		c.Whitening, c.ActionSharing = 0.25, 0.75
 		c.Patience = 0
 	},
 	"strong": func(c *Config) {
