@@ -90,6 +90,7 @@ fuzz: setup
 figures: program
 	bin/breakout report results/appendix-f
 	bin/breakout report results/appendix-f results/appendix-f-wide --out results/appendix-f-wide/report.html
+	bin/breakout report results/algorithm-1
 	for run in results/strong/seed-*; do bin/breakout report $$run --images; done
 
 peers: setup
