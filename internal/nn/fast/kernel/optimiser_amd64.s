@@ -94,31 +94,44 @@ done:
 	VZEROUPPER
 	RET
 
+#define HEAVY_BALL(floats, G, ZERO, RATE, BETA, each, test) \
+	VBROADCASTSS X8, RATE;                   \
+	VBROADCASTSS X9, BETA;                   \
+	VXORPS       ZERO, ZERO, ZERO;           \
+	JMP          test;                       \
+each:                                        \
+	PREFETCHT0   AHEAD_BYTES(WEIGHTS)(AT*4); \
+	PREFETCHT0   AHEAD_BYTES(MOMENTS)(AT*4); \
+	VMOVUPS      (GRADIENT)(AT*4), G;        \
+	VMOVUPS      ZERO, (GRADIENT)(AT*4);     \
+	VFMADD231PS  (MOMENTS)(AT*4), BETA, G;   \
+	VMOVUPS      G, (MOMENTS)(AT*4);         \
+	VFNMADD213PS (WEIGHTS)(AT*4), RATE, G;   \
+	VMOVUPS      G, (WEIGHTS)(AT*4);         \
+	ADDQ         $floats, AT;                \
+test:                                        \
+	CMPQ         AT, LENGTH;                 \
+	JLT          each
+
 // m = β·m + g;  w −= rate·m;  g = 0
 TEXT ·heavyBallAsm(SB), NOSPLIT, $8-80
 	FLUSH_DENORMALS
-	MOVQ         w_base+0(FP), WEIGHTS
-	MOVQ         m_base+24(FP), MOMENTS
-	MOVQ         grad_base+48(FP), GRADIENT
-	MOVQ         grad_len+56(FP), LENGTH
-	VBROADCASTSS rate+72(FP), Y8
-	VBROADCASTSS beta+76(FP), Y9
-	VXORPS       Y7, Y7, Y7
-	XORL         AT, AT
-	JMP          test
+	MOVQ   w_base+0(FP), WEIGHTS
+	MOVQ   m_base+24(FP), MOMENTS
+	MOVQ   grad_base+48(FP), GRADIENT
+	MOVQ   grad_len+56(FP), LENGTH
+	VMOVSS rate+72(FP), X8
+	VMOVSS beta+76(FP), X9
+	XORL   AT, AT
+	CMPB   ·use512(SB), $0
+	JNE    with512
+	HEAVY_BALL(8, Y0, Y7, Y8, Y9, each, test)
+	JMP    done
 
-eight:
-	VMOVUPS      (GRADIENT)(AT*4), Y0
-	VMOVUPS      Y7, (GRADIENT)(AT*4)
-	VFMADD231PS  (MOMENTS)(AT*4), Y9, Y0
-	VMOVUPS      Y0, (MOMENTS)(AT*4)
-	VFNMADD213PS (WEIGHTS)(AT*4), Y8, Y0
-	VMOVUPS      Y0, (WEIGHTS)(AT*4)
-	ADDQ         $8, AT
+with512:
+	HEAVY_BALL(16, Z0, Z7, Z8, Z9, each512, test512)
 
-test:
-	CMPQ AT, LENGTH
-	JLT  eight
+done:
 	KEEP_DENORMALS
 	VZEROUPPER
 	RET
