@@ -242,18 +242,23 @@ func TestWeightDecayShrinksTheWeightsAtATargetCopy(t *testing.T) {
 	}
 }
 
+// Working memory grows when a batch is busier than any before it, and Go's scheduler allocates now and
+// then. But what a step, an update or a sync allocates would show in every period between two syncs.
 func TestTheLoopAllocatesNothingPerStep(t *testing.T) {
+	s := small()
 	for threads := 1; threads <= 2; threads++ {
-		game := newSession(t, testkit.Emulator(t, "breakout"), small(), threads)
+		game := newSession(t, testkit.Emulator(t, "breakout"), s, threads)
 		game.play(600, 0.5)
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		const steps = 600
-		game.play(steps, 0.5)
-		runtime.ReadMemStats(&after)
-		// Working memory still grows when a batch is busier than any before it.
-		if n := after.Mallocs - before.Mallocs; n > steps/20 {
-			t.Errorf("%d allocations in %d steps on %d threads", n, steps, threads)
+		var counts []uint64
+		for len(counts) < 50 && !slices.Contains(counts, 0) {
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			game.play(s.TargetPeriodSteps, 0.5)
+			runtime.ReadMemStats(&after)
+			counts = append(counts, after.Mallocs-before.Mallocs)
+		}
+		if !slices.Contains(counts, 0) {
+			t.Errorf("on %d threads, every period of %d steps allocates: %d", threads, s.TargetPeriodSteps, counts)
 		}
 	}
 }
