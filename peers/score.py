@@ -21,8 +21,10 @@ PROTOCOLS = {
 FIRE = 1
 
 
-def play(path: str, protocol: str, games: int, seed: int) -> tuple[list[int], int]:
-    """Returns the scores, and the steps that were played."""
+def play(
+    path: str, protocol: str, games: int, seed: int, temperature: float = 0, rise_steps: int = 0
+) -> tuple[list[int], int]:
+    """Returns the scores, and the steps that were played. The temperature and its rise are those of breakout eval."""
     epsilon, sticky, noop_max, cap, auto_serve = PROTOCOLS[protocol]
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
@@ -40,17 +42,23 @@ def play(path: str, protocol: str, games: int, seed: int) -> tuple[list[int], in
     scores, steps = [], 0
     for _ in range(games):
         frames, info = env.reset(seed=int(rng.integers(1 << 31)))
-        score, lives, done = 0, info["lives"] + 1, False
+        score, lives, quiet_steps, done = 0, info["lives"] + 1, 0, False
         while not done:
             if auto_serve and info["lives"] < lives:
                 action = FIRE
             elif rng.random() < epsilon:
                 action = int(rng.integers(env.action_space.n))
             else:
-                action = int(network.run(None, {"frames": frames[None]})[0].argmax())
+                values = network.run(None, {"frames": frames[None]})[0]
+                if temperature > 0:
+                    # With Gumbel noise, the largest value is a draw from softmax(Q / temperature).
+                    risen = temperature * (1 + quiet_steps / rise_steps if rise_steps else 1)
+                    values = values + rng.gumbel(scale=risen, size=values.shape)
+                action = int(values.argmax())
             lives = info["lives"]
             frames, reward, over, truncated, info = env.step(action)
             score, steps = score + int(reward), steps + 1
+            quiet_steps = 0 if reward or info["lives"] < lives else quiet_steps + 1
             done = over or truncated
         scores.append(score)
     return scores, steps
@@ -62,7 +70,11 @@ if __name__ == "__main__":
     parser.add_argument("--protocol", choices=PROTOCOLS, default="dqn-2015")
     parser.add_argument("--games", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--temperature", type=float, default=0)
+    parser.add_argument("--temperature-rise-steps", type=int, default=0)
     asked = parser.parse_args()
-    played, taken = play(asked.model, asked.protocol, asked.games, asked.seed)
+    played, taken = play(
+        asked.model, asked.protocol, asked.games, asked.seed, asked.temperature, asked.temperature_rise_steps
+    )
     error = np.std(played, ddof=1) / np.sqrt(len(played)) if len(played) > 1 else None
     print(json.dumps({"mean": np.mean(played), "standard_error": error, "scores": played, "steps": taken}))
