@@ -98,19 +98,13 @@ func (a *Agent) computeShard(index int) {
 func (a *Agent) tdTarget(b *shard, s sample) nn.TDTarget {
 	settings, q := &a.settings, b.q[:a.shape.Actions]
 	td := nn.TDTarget{
-		Action: s.action, Reward: float32(settings.RewardScale) * s.reward, Discount: s.discount,
+		Action: s.action, Reward: s.reward, Discount: s.discount,
 		Huber: settings.Loss == huberLoss, BatchSize: settings.BatchSize,
 	}
-	soft := nn.Temperature(settings.GapTemperature)
 	if settings.ActionGap > 0 {
 		// Advantage learning keeps the best action's value, and widens its lead over the others.
 		best := nn.Greedy(a.head, b.cache.row(s.id), q)
-		lead := q[best] - q[s.action]
-		if soft > 0 {
-			// This is Munchausen's −τ·log π(a|s), which Vieillard et al. (2020) clip at 1.
-			lead = min(lead+soft.SoftBonus(q), 1)
-		}
-		td.Penalty = float32(settings.ActionGap) * lead
+		td.Penalty = float32(settings.ActionGap) * (q[best] - q[s.action])
 	}
 	if !s.terminal {
 		// The target network values the next action. In Double DQN the online network picks it.
@@ -120,9 +114,6 @@ func (a *Agent) tdTarget(b *shard, s sample) nn.TDTarget {
 			picker = b.row(b.NextOutputs, s.nextRow)
 		}
 		td.NextAction = nn.Greedy(a.head, picker, q)
-		if soft > 0 {
-			td.Penalty -= float32(s.discount * soft.SoftBonus(q)) // the conversion keeps Arm from fusing the two steps
-		}
 	}
 	return td
 }

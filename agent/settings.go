@@ -25,17 +25,15 @@ type Settings struct {
 	MotionGain    float64 `key:"motion_gain" min:"1" max:"100" help:"the initial weights answer this many times as strongly to what moves"`
 	ActionSharing float64 `key:"action_sharing" min:"0" below:"1" help:"in the paper's head, this share of an action's one-hot code is spread evenly over all the actions, so that they learn from each other"`
 
-	BufferSize     int     `key:"buffer_size" min:"2" max:"100000000" help:"steps kept for replay, the paper's N"`
-	BatchSize      int     `key:"batch_size" min:"1" max:"1024" help:"steps in one update"`
-	ChainLength    int     `key:"chain_length" min:"1" max:"1024" help:"a batch is drawn in chains this long, each step where the last one's return ends"`
-	Gamma          float64 `key:"gamma" min:"0" max:"1" help:"discount per step"`
-	ReturnSteps    int     `key:"return_steps" min:"1" max:"100" help:"rewards summed before the target network's value, the n of n-step returns"`
-	ActionGap      float64 `key:"action_gap" min:"0" below:"1" help:"advantage learning's α: the target falls by this share of what the action loses to the best"`
-	GapTemperature float64 `key:"gap_temperature" min:"0" max:"100" help:"Munchausen DQN's τ, with action_gap as its α: targets take soft maxima of the Q-values; 0 takes plain ones"`
-	RewardScale    float64 `key:"reward_scale" above:"0" max:"100" help:"for learning, rewards are clipped and then multiplied by this, so that long returns fit the categorical head"`
-	LifePenalty    int     `key:"life_penalty" min:"0" max:"25" help:"for learning, a lost life costs this much reward"`
-	Target         string  `key:"target" oneof:"double max" help:"Double DQN's target, or the plain maximum"`
-	Loss           string  `key:"loss" oneof:"huber squared" help:"loss on the TD error"`
+	BufferSize  int     `key:"buffer_size" min:"2" max:"100000000" help:"steps kept for replay, the paper's N"`
+	BatchSize   int     `key:"batch_size" min:"1" max:"1024" help:"steps in one update"`
+	ChainLength int     `key:"chain_length" min:"1" max:"1024" help:"a batch is drawn in chains this long, each step where the last one's return ends"`
+	Gamma       float64 `key:"gamma" min:"0" max:"1" help:"discount per step"`
+	ReturnSteps int     `key:"return_steps" min:"1" max:"100" help:"rewards summed before the target network's value, the n of n-step returns"`
+	ActionGap   float64 `key:"action_gap" min:"0" below:"1" help:"advantage learning's α: the target falls by this share of what the action loses to the best"`
+	LifePenalty int     `key:"life_penalty" min:"0" max:"25" help:"for learning, a lost life costs this much reward"`
+	Target      string  `key:"target" oneof:"double max" help:"Double DQN's target, or the plain maximum"`
+	Loss        string  `key:"loss" oneof:"huber squared" help:"loss on the TD error"`
 
 	replay.Sampling
 
@@ -69,7 +67,7 @@ const (
 func DefaultSettings() Settings {
 	return Settings{
 		Backend: backends.Fast, Emulators: 1, Shards: 1, Head: nn.PaperHead, HeadLayers: 1, HeadWidth: 128, MotionGain: 1,
-		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, RewardScale: 1, Target: doubleTarget, Loss: huberLoss,
+		BufferSize: 2000, BatchSize: 32, ChainLength: 1, Gamma: 0.99, ReturnSteps: 1, Target: doubleTarget, Loss: huberLoss,
 		Optimizer: "adam", LearningRate: 2.5e-4, AdamEpsilon: 1e-6, Momentum: 0.9, EncoderRateGain: 1, MotionRateGain: 1,
 		WarmupSteps: 2000, UpdatePeriodSteps: 4, UpdatesPerPeriod: 1, TargetPeriodSteps: 2000,
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/breakout/breakout/internal/sys/settings"
 )
 
-var targetKeys = []string{"gamma", "return_steps", "life_penalty", "reward_scale", "action_gap", "gap_temperature"}
+var targetKeys = []string{"gamma", "return_steps", "life_penalty", "action_gap"}
 
 func (s Settings) targets() map[string]string {
 	values := map[string]string{}
@@ -44,7 +44,7 @@ func (s Settings) recordedTargets() map[string]string {
 }
 
 // Targets gives the settings of the TD targets that the model learnt, by key: gamma, return_steps,
-// life_penalty, reward_scale, action_gap and gap_temperature. Keep them to train on from it.
+// life_penalty and action_gap. Keep them to train on from it.
 func (m *Model) Targets() map[string]string {
 	values := impliedTargets(m.file.Shape.Head)
 	for key, recorded := range m.file.Targets {

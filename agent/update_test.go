@@ -104,41 +104,6 @@ func TestTheActionGapLowersTheTargetOfAllButTheBestAction(t *testing.T) {
 	}
 }
 
-// The reference is equation (7) of Vieillard et al. (2020), term by term.
-func TestAGapTemperatureGivesMunchausensTargetOfTheScaledReward(t *testing.T) {
-	const alpha, tau, gamma, rewardScale = 0.9, 0.7, 0.5, 0.25
-	logPolicy := func(p float64, action int) float64 {
-		q := []float64{p, 3 * p, 2 * p}
-		return q[action]/tau - math.Log(math.Exp(q[0]/tau)+math.Exp(q[1]/tau)+math.Exp(q[2]/tau))
-	}
-	softValue := func(p float64) (sum float64) {
-		for action, q := range []float64{p, 3 * p, 2 * p} {
-			sum += math.Exp(logPolicy(p, action)) * (q - tau*logPolicy(p, action))
-		}
-		return sum
-	}
-	s := DefaultSettings()
-	s.Target, s.Loss, s.Gamma, s.BatchSize, s.ActionGap, s.GapTemperature, s.RewardScale = "max", "squared", gamma, 3, alpha, tau, rewardScale
-	backend := &byFrame{}
-	a := withBackend(t, s, backend)
-	ring := a.buffer[0]
-	ring.Begin(&env.Frame{1})
-	ring.Add(1, 1, false, &env.Frame{2})
-	ring.Add(0, 0, false, &env.Frame{0})
-	ring.Add(2, 1, true, &env.Frame{})
-	a.counters.Drawn = []int{0, 1, 2}
-	a.computeGradient()
-	for i, want := range []float64{
-		rewardScale + alpha*tau*logPolicy(1, 1) + gamma*softValue(2),
-		alpha*-1 + gamma*softValue(0), // the bonus is clipped
-		rewardScale + alpha*tau*logPolicy(0, 2),
-	} {
-		if got := -3 * backend.dq[3*i+a.shards[0].Actions[i]]; math.Abs(float64(got)-want) > 1e-5 {
-			t.Errorf("step %d has the target %g, want %g", i, got, want)
-		}
-	}
-}
-
 // favouring values the second of three actions 1 above the others.
 type favouring struct{}
 

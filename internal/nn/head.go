@@ -44,7 +44,7 @@ type TDTarget struct {
 	Reward, Discount float32   // over the steps of its return
 	Next             []float32 // the target network's outputs after them; nil if a life ended
 	NextAction       int       // the action to value there
-	Penalty          float32   // what advantage learning or Munchausen's terms take off the target
+	Penalty          float32   // what advantage learning takes off the target
 
 	Huber     bool // Huber's loss, and not half the squared error
 	BatchSize int

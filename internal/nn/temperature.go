@@ -22,26 +22,18 @@ func (t Temperature) weight(value, best float32) float64 {
 	return math.Exp(float64(value-best) / float64(t))
 }
 
-func (t Temperature) totalWeight(q []float32, best float32) (total float64) {
-	for _, value := range q {
-		total += t.weight(value, best)
-	}
-	return total
-}
-
 // Draw turns a uniform draw from [0, 1) into an action.
 func (t Temperature) Draw(q []float32, uniform float64) int {
 	best := slices.Max(q)
-	rest := uniform * t.totalWeight(q, best)
+	total := 0.0
+	for _, value := range q {
+		total += t.weight(value, best)
+	}
+	rest := uniform * total
 	for action, value := range q {
 		if rest -= t.weight(value, best); rest < 0 {
 			return action
 		}
 	}
 	return max(slices.Index(q, best), 0) // rounding left a remainder, or the values are not numbers
-}
-
-// SoftBonus is how far the soft value of a state, T·log Σ exp(Q / T), lies above its best Q-value.
-func (t Temperature) SoftBonus(q []float32) float32 {
-	return float32(float64(t) * math.Log(t.totalWeight(q, slices.Max(q))))
 }

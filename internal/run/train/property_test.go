@@ -41,7 +41,6 @@ func drawValues(rng *rand.Rand) config.Values {
 	}
 	values["shards"] = pick(1, 2, 3, 16)
 	values["late_retry_share"], values["late_retry_frames"], values["noise_spread"] = pick(0, 0.4), pick(0, 100), pick(0, 1)
-	values["gap_temperature"], values["reward_scale"] = pick(0, 0.03), pick(1, 0.3)
 	if rng.IntN(2) == 0 {
 		values["temperature"], values["temperature_rise_steps"] = "0.01", pick(0, 10)
 	}
