@@ -75,21 +75,22 @@ var presets = map[string]func(*Config){
 		c.Patience = 0
 	},
 	"strong": func(c *Config) {
-		c.Head, c.HeadWidth = nn.CategoricalHead, 256
-		c.MotionGain, c.MotionRateGain, c.EncoderRateGain = 8, 8, 3
+		c.Head, c.HeadLayers, c.HeadWidth = nn.CategoricalHead, 2, 256
+		c.Whitening, c.EncoderRateGain = 0.25, 3
 		c.BufferSize = 1_000_000
 		c.Emulators, c.Shards = 8, 2
 		c.BatchSize, c.ChainLength = 64, 4
 		c.UpdatePeriodSteps, c.TargetPeriodSteps = 32, 256
-		c.ReturnSteps = 3
+		c.ReturnSteps, c.LifePenalty = 2, 2
 		c.LearningRate, c.FinalRateShare = 5e-4, 0.1
 		c.WeightDecay = 0.25
 		c.AverageCopies = 200
-		c.Episodes, c.EpisodeSteps = 280, 10_000
-		c.EpsilonEpisodes = 8
+		c.Episodes, c.EpisodeSteps = 150, 10_000
+		c.EpsilonEnd, c.EpsilonEpisodes, c.Temperature = 0.05, 8, 0.02
 		c.Patience = 0
-		c.MaxGameFrames = 18_000
-		c.RetryShare, c.RetryFrames = 0.6, 400
+		c.MaxGameFrames, c.Serve = 36_000, AgentServe
+		c.RetryShare, c.RetryFrames = 0.5, 240
+		c.LateRetryShare, c.LateRetryFrames = 0.15, 1000
 		c.TestProtocol = "nature"
 		c.EvalPeriodEpisodes, c.EvalGames = 50, 20
 	},
@@ -153,6 +154,13 @@ func Build(values Values) (Config, error) {
 	}
 	if c.EpisodeSteps == 0 && !given["emulators"] {
 		c.Emulators = 1
+	}
+	if c.Head == nn.PaperHead && !given["life_penalty"] {
+		c.LifePenalty = 0
+	}
+	// Whoever turns retries off wants no restarts from saved states.
+	if c.RetryShare == 0 && !given["late_retry_share"] {
+		c.LateRetryShare = 0
 	}
 	var err error
 	if c.Game, err = install.GameName(c.Game); err != nil {

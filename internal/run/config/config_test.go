@@ -143,20 +143,23 @@ func FuzzAnAcceptedConfigSurvivesItsOwnFile(f *testing.F) {
 }
 
 func TestOnlyAPresetsValueGivesWayToASettingThatRulesItOut(t *testing.T) {
-	const text = "preset = 'strong'\npriority_exponent = 0.5\nepisode_steps = 0\n"
-	if c, err := fromText(text); err != nil || c.ChainLength != 1 || c.Emulators != 1 {
+	const text = "preset = 'strong'\npriority_exponent = 0.5\nepisode_steps = 0\nhead = 'paper'\nretry_share = 0\n"
+	if c, err := fromText(text); err != nil || c.ChainLength != 1 || c.Emulators != 1 || c.LifePenalty != 0 || c.LateRetryShare != 0 {
 		t.Errorf("got %+v and error %v", c, err)
 	}
-	for key, askedFor := range map[string]string{"chain_length": "Chain-Length = 2", "emulators": "emulators = 2"} {
+	for key, askedFor := range map[string]string{"chain_length": "Chain-Length = 2", "emulators": "emulators = 2", "life_penalty": "life_penalty = 1"} {
 		_, err := fromText(text + askedFor)
 		testkit.Refused(t, err, key)
+	}
+	if c, err := fromText(text + "late_retry_share = 0.2"); err != nil || c.LateRetryShare != 0.2 {
+		t.Errorf("late retries that were asked for have a share of %v, with error %v", c.LateRetryShare, err)
 	}
 }
 
 func TestARunGoesOnWhereItsSchedulesStoodUnlessTheUserSaysOtherwise(t *testing.T) {
 	strong := testkit.Must(Build(Values{PresetKey: "strong", "learning_rate": "2.5e-4", "decay_span": "0.4"}))(t)
 	onward := testkit.Must(BuildOnward(strong.Onward(strong.Episodes), Values{"gamma": "0.5"}))(t)
-	if onward.Epsilon(0) != 0.01 || math.Abs(onward.LearningRate-2.5e-5) > 1e-12 || onward.LearningRateShare(100) != 1 || onward.WeightDecay != 0 ||
+	if onward.Epsilon(0) != strong.EpsilonEnd || math.Abs(onward.LearningRate-2.5e-5) > 1e-12 || onward.LearningRateShare(100) != 1 || onward.WeightDecay != 0 ||
 		onward.RetryShare != strong.RetryShare || onward.Gamma != 0.5 || onward.WarmupSteps != 50_000 {
 		t.Errorf("got %+v", onward)
 	}

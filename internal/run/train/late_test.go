@@ -47,11 +47,13 @@ func TestARetryThatHasLostALifeOnlyAddsStarts(t *testing.T) {
 
 func TestLateRetriesTakeTheirShareGetFurtherThanGamesAndGiveNoScore(t *testing.T) {
 	const gameFrames = 1000
+	model := testkit.Must(pretrained.Model())(t)
+	_, layers, width := model.Head()
 	c := testkit.Must(config.Build(config.Values{
 		"preset": "strong", "emulators": "1", "buffer_size": "5000", "retry_share": "0", "late_retry_share": "0.7", "late_retry_frames": "800",
-		"max_game_frames": strconv.Itoa(gameFrames),
+		"max_game_frames": strconv.Itoa(gameFrames), "head_layers": strconv.Itoa(layers), "head_width": strconv.Itoa(width),
 	}))(t)
-	dir := testkit.Must(rundir.Create(t.TempDir(), c, rundir.Manifest{Init: "builtin"}, testkit.Must(pretrained.Model())(t).Encode, io.Discard))(t)
+	dir := testkit.Must(rundir.Create(t.TempDir(), c, rundir.Manifest{Init: "builtin"}, model.Encode, io.Discard))(t)
 	defer dir.Close()
 	run := testkit.Must(openRun(dir, 4, options(1, Never)))(t)
 	defer run.close()
