@@ -4,6 +4,7 @@ BUILD   := go build -trimpath -ldflags "-s -X $(MODULE)/internal/sys/machine.com
 PREFIX  ?= $(HOME)/.local
 TOOLS   ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/breakout-dev
 LINT    := $(TOOLS)/lint/bin
+NPX     := PATH="$(LINT):$$PATH" npx --yes
 PYTHON  := $(TOOLS)/peers/bin/python
 FUZZTIME ?= 2m
 SCRIPTS := internal/show/web/page.js
@@ -53,18 +54,18 @@ test: lint test-packages
 	go test -tags noasm ./internal/nn/fast/kernel ./internal/cell
 
 lint: window-packages
-	scripts/need-conda $(TOOLS)/lint golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 biome=2.4.10 typescript=5.9.3 python=3.11
+	scripts/need-conda $(TOOLS)/lint ruff=0.16.9 mypy=2.3.0 shellcheck=0.11.0 nodejs=26 python=3.11
 	@unformatted=$$(gofmt -l .) && [ -z "$$unformatted" ] || { echo "Run gofmt on: $$unformatted"; exit 1; }
 	go vet ./...
 	go vet -tags noasm ./internal/nn/fast/kernel ./internal/cell
 	GOARCH=arm64 go vet ./internal/nn/fast/kernel ./internal/cell
 	go vet -tags slurm ./internal/cli
-	$(LINT)/golangci-lint run
+	go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run
 	$(LINT)/ruff check peers
 	$(LINT)/ruff format --check peers
 	$(LINT)/mypy --config-file peers/pyproject.toml peers
-	$(LINT)/biome check --indent-style space --line-width 160 $(SCRIPTS)
-	CONDA_PREFIX=$(TOOLS)/lint PATH="$(LINT):$$PATH" tsc --noEmit --strict --allowJs --checkJs --target es2022 --moduleDetection force $(SCRIPTS)
+	$(NPX) @biomejs/biome@2.6.13 check --indent-style space --line-width 160 $(SCRIPTS)
+	$(NPX) --package typescript@7.1.2 tsc --noEmit --strict --allowJs --checkJs --target es2025 --moduleDetection force $(SCRIPTS)
 	$(LINT)/shellcheck scripts/* .ci/run internal/sweep/job.sh
 
 # The detector slows Gorgonia's loops to many minutes, and the tests that are left cover our threads.

@@ -44,7 +44,7 @@ func (a *Agent) newShard(index int) *shard {
 	size := (end - first) * outputs
 	periodsPerSync := s.TargetPeriodSteps / s.UpdatePeriodSteps
 	return &shard{
-		Batch:   nn.Batch{Outputs: make([]float32, size), NextOutputs: make([]float32, size), TargetOutputs: make([]float32, targetStatesPerSample*size)},
+		Outputs: make([]float32, size), NextOutputs: make([]float32, size), TargetOutputs: make([]float32, targetStatesPerSample*size),
 		network: a.backend.NewShard(), first: first, end: end, dOutputs: make([]float32, size),
 		cache: newTargetCache(s.cacheRows(), outputs), buffer: a.buffer,
 		outputs: outputs, returnSteps: s.ReturnSteps, gamma: float32(s.Gamma),

@@ -148,7 +148,7 @@ func reportTables(dirs []string) (document report.Document, written writtenRepor
 func sweepReport(rows []ledger.Row) (report.Document, writtenReport) {
 	papers, others := paper.Split(rows)
 	written := writtenReport{Findings: stats.Findings{}, Scores: report.Summarize(others), Warnings: ledger.Caveats(rows)}
-	document := report.Document{Page: report.Page{Title: "Sweep"}}
+	document := report.Document{Title: "Sweep"}
 	if len(papers) > 0 {
 		document, written.Findings = paper.Report(papers)
 	}

@@ -41,7 +41,7 @@ Ctrl-C, SIGTERM, SIGHUP and SIGUSR1 save the run and stop. A resumed run is the 
   breakout train --init runs/first --out runs/longer`,
 		Args: cobra.NoArgs,
 	}
-	f := &trainFlags{Options: train.Options{StopAfterSteps: train.Never, CheckpointPeriod: time.Minute}}
+	f := &trainFlags{StopAfterSteps: train.Never, CheckpointPeriod: time.Minute}
 	cmd.Flags().StringVar(&f.out, "out", "", "the new run's `DIR` (default: a new folder in "+runsDir+")")
 	cmd.Flags().StringVar(&f.resume, "resume", "", "go on with the run in `DIR`")
 	cmd.Flags().StringVar(&f.init, "init", "", "go on from the weights of an `AGENT`, with settings that keep its skill")

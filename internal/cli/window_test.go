@@ -122,7 +122,7 @@ func TestTheWindowGoesBackAndOnAndStillGivesEvalsScore(t *testing.T) {
 	w.moves()
 	w.press("space")
 	paused := w.settle()
-	for _, key := range strings.Fields("b s i n s i") {
+	for key := range strings.FieldsSeq("b s i n s i") {
 		w.pressForChange(key)
 	}
 	w.returnsTo(paused)
@@ -131,7 +131,7 @@ func TestTheWindowGoesBackAndOnAndStillGivesEvalsScore(t *testing.T) {
 	w.pressForChange("n")
 	w.pressForChange("z")
 	w.returnsTo(start)
-	for _, key := range strings.Fields("space Up Up Up z Up Up Up") {
+	for key := range strings.FieldsSeq("space Up Up Up z Up Up Up") {
 		w.press(key)
 	}
 	testkit.Check(t, w.watch.Wait())

@@ -244,7 +244,7 @@ func (w *wiring) blocks() (levels [][]block) {
 		var level []block
 		top := 0
 		for s, stream := range w.streams {
-			b := block{layer: layer{out: stream[0].in, in: stream[0].in}, top: top}
+			b := block{out: stream[0].in, in: stream[0].in, top: top}
 			if own := i - (depth - len(stream)); own >= 0 {
 				b.layer = stream[own]
 			}

@@ -59,7 +59,7 @@ func (f *figure) judge(runs string, findings ...stats.Finding) {
 
 // Report judges runs of the paper's grids. The document still needs its lead.
 func Report(rows []ledger.Row) (report.Document, stats.Findings) {
-	document := report.Document{Page: report.Page{Title: "Appendix F of Zhang et al. (NeurIPS 2023), reproduced"}, Images: map[string]chart.Figure{}}
+	document := report.Document{Title: "Appendix F of Zhang et al. (NeurIPS 2023), reproduced", Images: map[string]chart.Figure{}}
 	grids := map[string][]ledger.Row{}
 	for _, row := range rows {
 		grids[row.Grid] = append(grids[row.Grid], row)

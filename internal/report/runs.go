@@ -31,7 +31,7 @@ func Runs(dirs ...*rundir.Dir) (Document, Summary, error) {
 	rows := ledger.Merge(all)
 	panels := panelsOf(rows)
 
-	d := Document{Page: Page{Title: all[0].Name, Lead: runLead(all[0]), Caveats: ledger.Caveats(rows)}}
+	d := Document{Title: all[0].Name, Lead: runLead(all[0]), Caveats: ledger.Caveats(rows)}
 	var summary Summary
 	if len(all) > 1 {
 		d.Title = fmt.Sprintf("%d runs", len(all))

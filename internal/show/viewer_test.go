@@ -35,7 +35,7 @@ func saveModel(t *testing.T, path string, seed int) {
 }
 
 func match(t testing.TB, protocol string, maxFrames int) scoring.Match {
-	m := scoring.Match{Options: eval.Options{Protocol: testkit.Must(eval.Named(protocol))(t)}, Threads: 1, Progress: new(strings.Builder)}
+	m := scoring.Match{Protocol: testkit.Must(eval.Named(protocol))(t), Threads: 1, Progress: new(strings.Builder)}
 	m.Protocol.MaxFrames = maxFrames
 	return m
 }

@@ -6,6 +6,8 @@
 package saliency
 
 import (
+	"slices"
+
 	"github.com/breakout/breakout/env"
 	"github.com/breakout/breakout/internal/nn"
 )
@@ -52,8 +54,8 @@ func (e *Explainer) Explain(observation *env.Observation) *Shares {
 		l.forward(e.values[i], e.values[i+1])
 	}
 	e.gradientByLastLayer(e.values[len(e.layers)], e.gradients[len(e.layers)])
-	for i := len(e.layers) - 1; i >= 0; i-- {
-		e.layers[i].backward(e.values[i+1], e.gradients[i+1], e.gradients[i])
+	for i, layer := range slices.Backward(e.layers) {
+		layer.backward(e.values[i+1], e.gradients[i+1], e.gradients[i])
 	}
 	shares := new(Shares)
 	for i, pixel := range pixels {

@@ -18,8 +18,8 @@ func untrained(t *testing.T, game string) *agent.Model {
 }
 
 func TestResultsAndTracesDependOnTheSeedAndNotOnThreads(t *testing.T) {
-	m := Match{Model: untrained(t, "breakout"), Progress: io.Discard}
-	m.Protocol = testkit.Must(eval.Named("sticky"))(t)
+	m := Match{Model: untrained(t, "breakout"), Progress: io.Discard,
+		Protocol: testkit.Must(eval.Named("sticky"))(t)}
 	m.Protocol.Games = 4
 	run := func(threads, seed int) []any {
 		var trace bytes.Buffer
@@ -33,8 +33,8 @@ func TestResultsAndTracesDependOnTheSeedAndNotOnThreads(t *testing.T) {
 
 func TestAModelOfAnotherGameIsRefused(t *testing.T) {
 	protocol := testkit.Must(eval.Named("paper"))(t)
-	_, err := Match{Model: untrained(t, "breakout"), Options: eval.Options{Game: "pong", Protocol: protocol}}.Run(t.Context())
+	_, err := Match{Model: untrained(t, "breakout"), Game: "pong", Protocol: protocol}.Run(t.Context())
 	testkit.Refused(t, err, "trained on breakout, not on pong")
-	_, err = Match{Model: untrained(t, "pong"), Options: eval.Options{Protocol: protocol}, Threads: 1}.Run(t.Context())
+	_, err = Match{Model: untrained(t, "pong"), Protocol: protocol, Threads: 1}.Run(t.Context())
 	testkit.Refused(t, err, "4 actions", "another game")
 }

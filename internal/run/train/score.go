@@ -16,8 +16,8 @@ func (r *run) match(model *agent.Model, games, seed int) scoring.Match {
 	protocol, _ := eval.Named(r.config.TestProtocol) // the settings have been checked
 	protocol.Games, protocol.Seed = games, seed
 	return scoring.Match{
-		Options: eval.Options{Game: r.config.Game, ROM: r.options.ROM, Protocol: protocol},
-		Model:   model, Backend: r.config.Backend, Threads: r.options.Threads, Progress: r.options.Progress,
+		Game: r.config.Game, ROM: r.options.ROM, Protocol: protocol,
+		Model: model, Backend: r.config.Backend, Threads: r.options.Threads, Progress: r.options.Progress,
 	}
 }
 

@@ -68,7 +68,7 @@ func newBroadcast(viewer *show.Viewer) *broadcast {
 	arrows := map[string]string{"↓": "ArrowDown", "↑": "ArrowUp", "←": "ArrowLeft", "→": "ArrowRight"}
 	for _, key := range viewer.Keys() {
 		group := keyGroup{Use: key[1]}
-		for _, label := range strings.Fields(key[0]) {
+		for label := range strings.FieldsSeq(key[0]) {
 			group.Buttons = append(group.Buttons, [2]string{label, cmp.Or(arrows[label], label)})
 		}
 		b.keys = append(b.keys, group)
